@@ -1,0 +1,208 @@
+#include "app/config/config.h"
+#include "core/base/errors.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/words.h"
+#include "ui/window/main_window.h"
+#include "ui/window/pages.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QMessageBox>
+#include <QSettings>
+#include <QSocketNotifier>
+#include <QTemporaryDir>
+
+#include <csignal>
+#include <iostream>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+namespace paydesk::ui {
+namespace {
+
+constexpr int exitFailed = 1;
+constexpr int exitUsage = 2;
+
+struct Options {
+    std::optional<std::filesystem::path> config;
+    bool demo = false;
+    std::optional<int> page;
+    std::optional<Theme> theme;
+    QString screenshot;
+    std::optional<RecordLink> link;
+};
+
+void complain(const QString& text) {
+    std::cerr << "paydesk-console: " << text.toStdString() << '\n';
+}
+
+void require(bool condition, const QString& complaint) {
+    if (!condition)
+        throw UsageError(complaint.toStdString());
+}
+
+QString pageNames() {
+    QStringList all;
+    for (const PageEntry& page : allPages())
+        all << toQt(page.name);
+    return all.join(", ");
+}
+
+Options readOptions(const QStringList& arguments) {
+    QCommandLineParser parser;
+    parser.setApplicationDescription(Words::tr("The desktop console of Paydesk."));
+    parser.addOptions({
+        {"config", Words::tr("Read this configuration file."), "FILE"},
+        {"demo", Words::tr("Open a made-up shop in a temporary database.")},
+        {"page", Words::tr("Start on one of: %1.").arg(pageNames()), "NAME"},
+        {"theme", Words::tr("Use the light or the dark theme."), "light|dark"},
+        {"screenshot", Words::tr("Save the loaded page as a picture and exit."), "FILE.png"},
+        {{"h", "help"}, Words::tr("Show this help.")},
+        {"version", Words::tr("Show the version.")},
+    });
+    parser.addPositionalArgument("link", Words::tr("Open this record."), "[paydesk://PROVIDER/ID]");
+    if (!parser.parse(arguments))
+        throw UsageError(parser.errorText().toStdString());
+    if (parser.isSet("help"))
+        parser.showHelp();
+    if (parser.isSet("version"))
+        parser.showVersion();
+
+    Options options{.demo = parser.isSet("demo"), .screenshot = parser.value("screenshot")};
+    if (parser.isSet("config"))
+        options.config = parser.value("config").toStdString();
+    if (parser.isSet("page")) {
+        options.page = findPage(parser.value("page").toStdString());
+        require(options.page.has_value(), Words::tr("--page takes one of: %1").arg(pageNames()));
+    }
+    if (parser.isSet("theme")) {
+        require(isOneOf(parser.value("theme"), "light", "dark"), Words::tr("--theme takes light or dark"));
+        options.theme = parser.value("theme") == "dark" ? Theme::Dark : Theme::Light;
+    }
+    if (const QStringList links = parser.positionalArguments(); !links.isEmpty()) {
+        options.link = RecordLink::parse(links.front());
+        require(links.size() == 1 && options.link, Words::tr("give one link, such as paydesk://stripe/pi_123"));
+    }
+    return options;
+}
+
+/// Turns SIGINT and SIGTERM into something to read, so that the workers stop and the demo's database is removed.
+/// Must run before any thread starts.
+int divertStopSignals() {
+    sigset_t stops{};
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+    return signalfd(-1, &stops, SFD_CLOEXEC);
+}
+
+bool hasDisplay() {
+    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
+           !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+}
+
+/// Qt's offscreen platform warns about size hints at every start, which means nothing to the user.
+void printUnlessNoise(QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& text) {
+    if (!text.contains("propagateSizeHints"))
+        std::cerr << text.toStdString() << '\n';
+}
+
+void saveOnceLoaded(MainWindow& window, const QString& file) {
+    auto* timer = new QTimer(&window);
+    timer->callOnTimeout(&window, [&window, timer, file, wasLoaded = false]() mutable {
+        // One more turn after loading lets the layouts settle.
+        if (!std::exchange(wasLoaded, window.isLoaded()))
+            return;
+        timer->stop();
+        const bool saved = window.grab().save(file, "PNG");
+        const auto failure = window.failure();
+        if (!saved)
+            complain(Words::tr("%1 cannot be written").arg(file));
+        if (failure)
+            complain(failure->text);
+        QApplication::exit(saved && !failure ? 0 : exitFailed);
+    });
+    timer->start(50ms);
+}
+
+int showWindow(const Options& options, const Settings& settings, int stopSignals) {
+    // A screenshot neither depends on what the user's console remembers, nor changes it.
+    std::optional<QTemporaryDir> blankSettings;
+    if (!options.screenshot.isEmpty())
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, blankSettings.emplace().path());
+    applyTheme(options.theme.value_or(preferredTheme()));
+
+    MainWindow window(settings);
+    if (options.page)
+        window.goToPage(*options.page);
+    if (options.link)
+        window.follow(*options.link);
+    const bool namesConfig = options.config || !qEnvironmentVariableIsEmpty("PAYDESK_CONFIG");
+    if (options.demo)
+        window.openDemo();
+    else if (const auto profile = lastProfile(); profile && !namesConfig)
+        window.openProfile(*profile);
+    else
+        window.openConfigured();
+    window.show();
+
+    if (!options.screenshot.isEmpty())
+        saveOnceLoaded(window, options.screenshot);
+    QSocketNotifier stop(stopSignals, QSocketNotifier::Read);
+    QObject::connect(&stop, &QSocketNotifier::activated, &window, [&] {
+        stop.setEnabled(false);
+        window.close();
+        QApplication::exit(options.screenshot.isEmpty() ? 0 : exitFailed);
+    });
+    return QApplication::exec();
+}
+
+/// Started from a desktop menu, the console has no terminal to complain on.
+void complainInWindow(const QString& text, int stopSignals) {
+    QMessageBox box(QMessageBox::Critical, Words::tr("Paydesk cannot start"), text);
+    box.setTextFormat(Qt::PlainText);
+    box.show();
+    const QSocketNotifier stop(stopSignals, QSocketNotifier::Read);
+    QObject::connect(&stop, &QSocketNotifier::activated, &box, &QWidget::close);
+    QApplication::exec();
+}
+
+int run(int argc, char** argv) {
+    const int stopSignals = divertStopSignals();
+    qInstallMessageHandler(printUnlessNoise);
+    const bool headless = !hasDisplay();
+    if (headless)
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    QApplication::setOrganizationName("paydesk");
+    QApplication::setApplicationName("paydesk-console");
+    QApplication::setApplicationVersion(PAYDESK_VERSION);
+
+    int status = exitUsage;
+    try {
+        const Options options = readOptions(QApplication::arguments());
+        require(!headless || !options.screenshot.isEmpty(), Words::tr("there is no display; --screenshot needs none"));
+        status = showWindow(options, loadSettings(options.config, Secrets::OnlyForOwnDatabase), stopSignals);
+    } catch (const UsageError& error) {
+        complain(toQt(error.what()));
+        if (argc == 1 && isatty(STDERR_FILENO) == 0 && QApplication::platformName() != "offscreen")
+            complainInWindow(toQt(error.what()), stopSignals);
+    }
+    // A connection that hangs must not keep the process alive.
+    if (!waitForLanes(10s))
+        std::_Exit(status);
+    return status;
+}
+
+} // namespace
+} // namespace paydesk::ui
+
+int main(int argc, char** argv) {
+    try {
+        return paydesk::ui::run(argc, argv);
+    } catch (const std::exception& error) {
+        std::cerr << "paydesk-console: " << error.what() << '\n';
+        return paydesk::ui::exitFailed;
+    }
+}

@@ -1,0 +1,7 @@
+add_library(paydesk_console_fixture STATIC console_fixture.cpp)
+target_link_libraries(paydesk_console_fixture PUBLIC paydesk_ui paydesk_test_support)
+
+paydesk_test(console_lists_test.cpp LIBRARIES paydesk_console_fixture)
+paydesk_test(console_window_test.cpp LIBRARIES paydesk_console_fixture)
+paydesk_test(console_team_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
+add_dependencies(console_window_test paydesk-console)

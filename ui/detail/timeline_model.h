@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/recording/detail.h"
+#include "ui/theme/theme.h"
+
+#include <QAbstractListModel>
+#include <QTimeZone>
+
+namespace paydesk::ui {
+
+enum class TimelineOrder : std::uint8_t { Arrival, Occurrence };
+
+/// A timeline entry in words.
+struct Story {
+    struct Change {
+        QString field;
+        QString before; ///< Empty if it was unknown.
+        QString after;
+    };
+
+    std::int64_t position = 0;
+    std::optional<std::int64_t> delivery;
+    QString title;
+    QString verdict;
+    Tone tone = Tone::Neutral;
+    QString times;
+    QString source;
+    QString reason;
+    std::vector<Change> changes;
+    QString messages;
+
+    QString asText() const;
+};
+
+/// A record's timeline, newest first.
+class TimelineModel : public QAbstractListModel {
+    Q_OBJECT
+public:
+    TimelineModel(QTimeZone zone, QObject* parent);
+
+    void present(std::vector<TimelineEntry> entries, TimelineOrder order);
+    const Story& storyAt(int row) const { return stories_.at(static_cast<std::size_t>(row)); }
+    QModelIndex indexOf(std::int64_t position) const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+
+private:
+    Story tell(const TimelineEntry& entry) const;
+    Story::Change tell(const FieldChange& change) const;
+    QString timesOf(const TimelineEntry& entry) const;
+
+    QTimeZone zone_;
+    std::vector<TimelineEntry> entries_;
+    std::vector<Story> stories_;
+};
+
+} // namespace paydesk::ui

@@ -1,0 +1,248 @@
+#include "ui/list/list_table.h"
+
+#include "ui/widgets/cells.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/words.h"
+
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QScopedValueRollback>
+#include <QScrollBar>
+
+namespace paydesk::ui {
+namespace {
+
+struct Width {
+    int least = 0;
+    int share = 0; ///< Of the room that is left over.
+};
+
+Width widthOf(const Column& column) {
+    switch (column.type) {
+    case FieldType::Id: return {92, 3};
+    case FieldType::Text:
+    case FieldType::ItemList: return {100, 4};
+    case FieldType::Sentence: return {100, 6};
+    case FieldType::Word: return isOneOf(column.name, "provider", "source") ? Width{76, 0} : Width{96, 3};
+    case FieldType::Status: return {118, 0};
+    case FieldType::Amount: return {118, 0};
+    case FieldType::Time: return {138, 0};
+    case FieldType::Flag:
+    case FieldType::Count: break;
+    }
+    return {84, 0};
+}
+
+} // namespace
+
+ListTable::ListTable(ListModel& model) : rows_(model), columnMenu_(new QMenu(this)) {
+    setObjectName("table");
+    styleAsTable(*this);
+    setModel(&model);
+    setSelectionMode(ExtendedSelection);
+    // The scroll bar's value is then the first row on screen.
+    setVerticalScrollMode(ScrollPerItem);
+    header()->setStretchLastSection(false);
+    header()->setSectionsClickable(true);
+    header()->setSectionsMovable(false);
+    header()->setMinimumSectionSize(2 * space::huge);
+    header()->setContextMenuPolicy(Qt::CustomContextMenu);
+    resetColumns();
+    buildColumnMenu();
+
+    connect(header(), &QWidget::customContextMenuRequested, this,
+            [this](QPoint where) { columnMenu_->popup(header()->mapToGlobal(where)); });
+    connect(header(), &QHeaderView::sectionResized, this, [this](int column, int /*was*/, int width) {
+        if (!adjusting_)
+            draggedWidths_[column] = width;
+    });
+    connect(&model, &ListModel::aboutToMerge, this, &ListTable::notePlace);
+    connect(&model, &ListModel::merged, this, &ListTable::returnToPlace);
+    connect(verticalScrollBar(), &QScrollBar::valueChanged, this, &ListTable::reportView);
+    connect(verticalScrollBar(), &QScrollBar::sliderReleased, this, &ListTable::reportView);
+    // A click or Enter on the current row changes nothing in the view, but must open it again.
+    for (const auto signal : {&QTreeView::clicked, &QTreeView::activated})
+        connect(this, signal, this, [this](const QModelIndex& index) { emit rowChosen(rows_.rowAt(index.row())); });
+}
+
+void ListTable::buildColumnMenu() {
+    for (int column = 0; column < rows_.columnCount(); ++column) {
+        QAction* action = columnMenu_->addAction(titleOf(columnAt(column)), this, [this, column](bool shown) {
+            const QScopedValueRollback guard(adjusting_, true);
+            setColumnHidden(column, !shown);
+            fitColumns();
+        });
+        action->setCheckable(true);
+        connect(columnMenu_, &QMenu::aboutToShow, action, [this, action, column] {
+            action->setChecked(!isColumnHidden(column));
+            action->setEnabled(isColumnHidden(column) || header()->count() - header()->hiddenSectionCount() > 1);
+        });
+    }
+    columnMenu_->addSeparator();
+    columnMenu_->addAction(tr("Reset columns"), this, &ListTable::resetColumns);
+}
+
+void ListTable::resetColumns() {
+    const QScopedValueRollback guard(adjusting_, true);
+    draggedWidths_.clear();
+    for (int column = 0; column < rows_.columnCount(); ++column)
+        setColumnHidden(column, !columnAt(column).prominent);
+    fitColumns();
+}
+
+void ListTable::save(QSettings& settings) const {
+    settings.remove("shown");
+    settings.remove("width");
+    for (int column = 0; column < rows_.columnCount(); ++column) {
+        const QString name = toQt(columnAt(column).name);
+        if (isColumnHidden(column) == columnAt(column).prominent)
+            settings.setValue("shown/" + name, !isColumnHidden(column));
+        if (draggedWidths_.contains(column))
+            settings.setValue("width/" + name, draggedWidths_.at(column));
+    }
+}
+
+void ListTable::restore(const QSettings& settings) {
+    const QScopedValueRollback guard(adjusting_, true);
+    for (int column = 0; column < rows_.columnCount(); ++column) {
+        const QString name = toQt(columnAt(column).name);
+        setColumnHidden(column, !settings.value("shown/" + name, columnAt(column).prominent).toBool());
+        if (const int width = settings.value("width/" + name).toInt(); width > 0)
+            draggedWidths_[column] = width;
+    }
+    fitColumns();
+}
+
+void ListTable::fitColumns() {
+    const QScopedValueRollback guard(adjusting_, true);
+    std::map<int, Width> widths;
+    int spare = viewport()->width();
+    int shares = 0;
+    for (int column = 0; column < rows_.columnCount(); ++column) {
+        if (isColumnHidden(column))
+            continue;
+        const Width width = draggedWidths_.contains(column) ? Width{draggedWidths_[column]} : widthOf(columnAt(column));
+        widths[column] = width;
+        spare -= width.least;
+        shares += width.share;
+    }
+    for (const auto& [column, width] : widths) {
+        const int extra = width.share > 0 && spare > 0 ? spare * width.share / shares : 0;
+        spare -= extra;
+        shares -= width.share;
+        setColumnWidth(column, width.least + extra);
+    }
+}
+
+void ListTable::mark(std::function<bool(const ListRow&)> matches) {
+    marked_ = std::move(matches);
+    applyMark();
+}
+
+void ListTable::applyMark() {
+    if (!marked_ || (currentIndex().isValid() && marked_(rows_.rowAt(currentIndex().row()))))
+        return;
+    const QScopedValueRollback guard(adjusting_, true);
+    const int scrolled = verticalScrollBar()->value();
+    selectionModel()->clear();
+    for (int row = 0; row < rows_.rowCount(); ++row) {
+        if (marked_(rows_.rowAt(row))) {
+            selectionModel()->setCurrentIndex(rows_.index(row, std::max(0, header()->logicalIndexAt(0))),
+                                              QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+            break;
+        }
+    }
+    verticalScrollBar()->setValue(scrolled);
+}
+
+void ListTable::goToTop() {
+    if (rows_.startsList())
+        scrollToTop();
+    else
+        rows_.restart(rows_.query());
+}
+
+void ListTable::notePlace() {
+    adjusting_ = true;
+    const int first = verticalScrollBar()->value();
+    const bool atTop = first == 0 && rows_.startsList();
+    topRow_ = atTop || first >= rows_.rowCount() ? std::nullopt : std::optional(rows_.rowAt(first).cursor);
+}
+
+void ListTable::returnToPlace() {
+    executeDelayedItemsLayout();
+    updateGeometries();
+    applyMark();
+    verticalScrollBar()->setValue(topRow_ ? rows_.rowFrom(*topRow_) : 0);
+    adjusting_ = false;
+    reportView();
+}
+
+void ListTable::reportView() {
+    // Rows that slide under a dragged handle would make the list run away.
+    if (adjusting_ || verticalScrollBar()->isSliderDown())
+        return;
+    const int first = verticalScrollBar()->value();
+    rows_.lookAt(first, first + verticalScrollBar()->pageStep());
+}
+
+void ListTable::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
+    QTreeView::currentChanged(current, previous);
+    if (!adjusting_ && current.isValid())
+        emit rowChosen(rows_.rowAt(current.row()));
+}
+
+void ListTable::keyPressEvent(QKeyEvent* event) {
+    if (event->matches(QKeySequence::Copy))
+        copySelection();
+    else if (event->key() == Qt::Key_Home && !rows_.startsList())
+        goToTop();
+    else
+        QTreeView::keyPressEvent(event);
+}
+
+void ListTable::contextMenuEvent(QContextMenuEvent* event) {
+    const QModelIndex cell = event->reason() == QContextMenuEvent::Mouse ? indexAt(event->pos()) : currentIndex();
+    if (!cell.isValid())
+        return;
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction(tr("Copy “%1”").arg(titleOf(columnAt(cell.column()))), this,
+                    [this, text = cell.data(fullTextRole).toString()] { copyText(text, this); });
+    menu->addAction(tr("Copy selected rows"), this, &ListTable::copySelection);
+    menu->popup(event->globalPos());
+}
+
+void ListTable::resizeEvent(QResizeEvent* event) {
+    QTreeView::resizeEvent(event);
+    fitColumns();
+}
+
+void ListTable::focusInEvent(QFocusEvent* event) {
+    // Qt would make the first row current, unseen, and the Down key would then skip it.
+    QAbstractScrollArea::focusInEvent(event); // NOLINT(bugprone-parent-virtual-call)
+    viewport()->update();
+}
+
+void ListTable::copySelection() {
+    QStringList lines;
+    for (int row = 0; row < rows_.rowCount(); ++row) {
+        if (!selectionModel()->rowIntersectsSelection(row))
+            continue;
+        QStringList cells;
+        for (int column = 0; column < rows_.columnCount(); ++column) {
+            if (isColumnHidden(column))
+                continue;
+            QString text = rows_.index(row, column).data(fullTextRole).toString().simplified();
+            // These lines end up in spreadsheets, which would run a customer's name as a formula.
+            if (columnAt(column).type != FieldType::Amount && !text.isEmpty() && QString("=+-@\"").contains(text[0]))
+                text.prepend('\'');
+            cells << text;
+        }
+        lines << cells.join('\t');
+    }
+    if (!lines.isEmpty())
+        copyText(lines.join('\n'), this);
+}
+
+} // namespace paydesk::ui

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/model/record.h"
+
+#include <QWidget>
+
+#include <variant>
+
+namespace paydesk::ui {
+
+struct DeliveryId {
+    std::int64_t number = 0;
+
+    auto operator<=>(const DeliveryId&) const = default;
+};
+
+/// What is open beside a page's list.
+using Subject = std::variant<std::monostate, RecordKey, DeliveryId>;
+
+class Page : public QWidget {
+    Q_OBJECT
+public:
+    /// Called when the page comes into view, and whenever the database may have changed while it is.
+    virtual void refresh() = 0;
+    virtual void present(const Subject& subject) = 0;
+    /// Whether it shows its content or the reason for none, rather than "Loading".
+    virtual bool isLoaded() const = 0;
+
+signals:
+    /// The user moved within the page. That makes no step in the history.
+    void subjectChosen(const paydesk::ui::Subject& subject);
+    void linkFollowed(const paydesk::ui::Subject& subject);
+};
+
+} // namespace paydesk::ui

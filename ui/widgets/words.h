@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/model/fields.h"
+#include "ui/theme/theme.h"
+
+#include <QCoreApplication>
+#include <QTimeZone>
+
+namespace paydesk::ui {
+
+/// The translation context of text outside classes.
+struct Words {
+    Q_DECLARE_TR_FUNCTIONS(Words)
+};
+
+QString toQt(std::string_view text);
+
+/// "requires_action" as "Requires action".
+QString titleOf(std::string_view name);
+QString titleOf(const Column& column);
+template <Named Enum> QString titleOf(Enum value) {
+    return titleOf(nameOf(value));
+}
+
+/// For the name of a status or a verdict.
+Tone toneOf(std::string_view status);
+
+/// "Jan 2, 14:02:11", or with the year if it is not this one.
+QString shortTime(Instant instant, const QTimeZone& zone);
+/// "3 min ago", "in 2 days"
+QString relativeTime(Instant instant, Instant now);
+/// Three lines: in `zone`, in UTC and from now.
+QString timeInFull(Instant instant, const QTimeZone& zone);
+
+/// Unknown is empty.
+QString textOf(const FieldValue& value, FieldType type, const QTimeZone& zone);
+
+/// Qt takes a tooltip for HTML if it looks like HTML, so every one that holds data goes through this.
+QString plainTip(const QString& text);
+/// Keeps an ampersand from becoming a mnemonic in a button or menu.
+QString plainCaption(QString text);
+
+} // namespace paydesk::ui
