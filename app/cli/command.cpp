@@ -1,0 +1,84 @@
+#include "app/cli/command.h"
+
+#include "app/config/config.h"
+#include "core/base/errors.h"
+#include "core/database/schema.h"
+#include "core/recording/detail.h"
+
+#include <fmt/format.h>
+
+namespace paydesk::cli {
+
+std::vector<std::string> Invocation::arguments() const {
+    std::vector<std::string> all;
+    for (const QString& argument : parser_.positionalArguments().mid(1))
+        all.push_back(argument.toStdString());
+    return all;
+}
+
+std::optional<std::string> Invocation::option(const char* name) const {
+    return flag(name) ? std::optional(parser_.value(name).toStdString()) : std::nullopt;
+}
+
+std::optional<std::int64_t> Invocation::count(const char* name) const {
+    if (!flag(name))
+        return std::nullopt;
+    bool isNumber = false;
+    const std::int64_t number = parser_.value(name).toLongLong(&isNumber);
+    if (!isNumber || number < 0)
+        throw UsageError(fmt::format("--{} takes a whole number, zero or more", name));
+    return number;
+}
+
+std::optional<Instant> Invocation::time(const char* name) {
+    if (!flag(name))
+        return std::nullopt;
+    QDateTime time = QDateTime::fromString(parser_.value(name).trimmed(), Qt::ISODateWithMs);
+    if (time.timeSpec() == Qt::LocalTime)
+        time.setTimeZone(zone());
+    if (!time.isValid())
+        throw UsageError(
+            fmt::format("--{} takes a time such as 2027-01-31, \"2027-01-31 14:00\" or 2027-01-31T14:00:00Z", name));
+    return Instant(std::chrono::milliseconds(time.toMSecsSinceEpoch()));
+}
+
+const Settings& Invocation::settings() {
+    if (!settings_)
+        settings_ = loadSettings(option("config"));
+    return *settings_;
+}
+
+const QTimeZone& Invocation::zone() {
+    if (!zone_)
+        zone_ = settings().timezone.empty() ? QTimeZone::systemTimeZone() : QTimeZone(settings().timezone.c_str());
+    return *zone_;
+}
+
+Connection& Invocation::database() {
+    if (!database_)
+        migrate(database_.emplace(settings().database));
+    return *database_;
+}
+
+RecordKey Invocation::record() {
+    const auto given = arguments();
+    const Provider provider = providerNamed(given.at(0));
+    const auto kind = option("kind");
+    if (kind && !fromName<Kind>(*kind))
+        throw UsageError("--kind takes payment, subscription, refund or dispute");
+    for (const RecordKey& key : findKeys(database(), provider, given.at(1))) {
+        if (!kind || nameOf(key.kind) == *kind)
+            return key;
+    }
+    throw InputError(fmt::format("there is no {} {} with the id {}", given[0], kind.value_or("record"), given[1]));
+}
+
+Provider providerNamed(const std::string& name) {
+    const auto provider = fromName<Provider>(name);
+    if (!provider)
+        throw UsageError(
+            fmt::format("there is no provider \"{}\"; choose from {}", name, fmt::join(namesOf(Provider{}), ", ")));
+    return *provider;
+}
+
+} // namespace paydesk::cli

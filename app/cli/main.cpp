@@ -1,0 +1,119 @@
+#include "app/cli/command.h"
+#include "app/cli/terminal.h"
+#include "core/base/errors.h"
+
+#include <QCoreApplication>
+#include <spdlog/cfg/helpers.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/stat.h>
+
+namespace paydesk::cli {
+namespace {
+
+constexpr std::array globalOptions{
+    Option{"config", "FILE", "The configuration (default: $PAYDESK_CONFIG, else ~/.config/paydesk/paydesk.toml)"},
+    Option{"json", "", "Print one JSON object a line"},
+    Option{"help", "", "Explain Paydesk, or one command"},
+    Option{"version", "", "Print the version"},
+};
+
+std::vector<Command> allCommands() {
+    std::vector<Command> all;
+    for (const auto& group : {serviceCommands(), readingCommands(), loadingCommands(), operatingCommands()})
+        all.insert(all.end(), group.begin(), group.end());
+    return all;
+}
+
+void addOptions(QCommandLineParser& parser, std::span<const Option> options) {
+    for (const Option& option : options)
+        parser.addOption({std::string_view(option.name) == "help" ? QStringList{"help", "h"} : QStringList{option.name},
+                          option.help, option.value});
+}
+
+void printOptions(std::span<const Option> options) {
+    for (const Option& option : options)
+        print(fmt::format("  {:<22}{}\n", fmt::format("--{} {}", option.name, option.value), option.help));
+}
+
+void printHelp(const std::vector<Command>& commands) {
+    print(
+        "Usage: paydesk [--config FILE] COMMAND\n\nKeeps your own record of payments, subscriptions, refunds and disputes.\n\nCommands:\n");
+    for (const Command& command : commands)
+        print(fmt::format("  {:<32}{}\n", fmt::format("{} {}", command.name, command.arguments),
+                          command.summary.substr(0, command.summary.find('\n'))));
+    print("\nOptions:\n");
+    printOptions(globalOptions);
+    print("\nExit status: 0 done, 1 failed or partly failed, 2 wrong usage or configuration.\n");
+}
+
+void printHelp(const Command& command) {
+    print(fmt::format("Usage: paydesk {} {}\n\n{}\n\nOptions:\n", command.name, command.arguments, command.summary));
+    printOptions(command.options);
+    printOptions(std::span(globalOptions).first(2));
+}
+
+void checkArgumentCount(const Command& command, qsizetype given) {
+    const qsizetype words = QString::fromUtf8(command.arguments).split(' ', Qt::SkipEmptyParts).size();
+    const qsizetype least = command.arguments.ends_with(']') ? words - 1 : words;
+    if (given < least || (given > words && !command.arguments.ends_with("...")))
+        throw UsageError(fmt::format("usage: paydesk {} {}", command.name, command.arguments));
+}
+
+Exit run(const QStringList& arguments) {
+    const std::vector<Command> commands = allCommands();
+    QCommandLineParser parser;
+    addOptions(parser, globalOptions);
+    // The first pass only finds the command, whose own options are not known yet.
+    parser.parse(arguments);
+    const std::string name = parser.positionalArguments().value(0).toStdString();
+    if (parser.isSet("version")) {
+        print("paydesk " PAYDESK_VERSION "\n");
+        return Exit::Done;
+    }
+    if (name.empty() || name == "help") {
+        printHelp(commands);
+        return name.empty() && !parser.isSet("help") ? Exit::Usage : Exit::Done;
+    }
+    const auto command = std::ranges::find(commands, name, &Command::name);
+    if (command == commands.end())
+        throw UsageError(fmt::format("there is no command \"{}\"; see paydesk --help", name));
+    if (parser.isSet("help")) {
+        printHelp(*command);
+        return Exit::Done;
+    }
+    addOptions(parser, command->options);
+    if (!parser.parse(arguments))
+        throw UsageError(fmt::format("{} See paydesk {} --help", parser.errorText().toStdString(), name));
+    checkArgumentCount(*command, parser.positionalArguments().size() - 1);
+    Invocation invocation(parser);
+    return command->run(invocation);
+}
+
+} // namespace
+} // namespace paydesk::cli
+
+int main(int argc, char** argv) {
+    using namespace paydesk;
+    // Whatever this program writes is about other people's money.
+    umask(077);
+    // Qt complains of any locale that is not UTF-8, and then uses UTF-8 anyway.
+    qputenv("LC_ALL", "C.UTF-8");
+    const QCoreApplication application(argc, argv);
+    try {
+        spdlog::set_default_logger(spdlog::stderr_logger_mt("paydesk"));
+        spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+        spdlog::cfg::helpers::load_levels(qgetenv("PAYDESK_LOG").toStdString());
+        const cli::Exit exit = cli::run(QCoreApplication::arguments());
+        cli::finishPrinting();
+        return static_cast<int>(exit);
+    } catch (const UsageError& error) {
+        cli::complain(error.what());
+        return static_cast<int>(cli::Exit::Usage);
+    } catch (const DatabaseError& error) {
+        cli::complain(std::string("database: ") + error.what());
+    } catch (const std::exception& error) {
+        cli::complain(error.what());
+    }
+    return static_cast<int>(cli::Exit::Failed);
+}

@@ -1,0 +1,83 @@
+#include "app/cli/command.h"
+#include "app/cli/terminal.h"
+#include "core/control/requests.h"
+#include "core/control/roles.h"
+#include "core/support/notes.h"
+
+#include <thread>
+
+namespace paydesk::cli {
+namespace {
+
+constexpr Option reasonOption{"reason", "TEXT", "Why, for the audit trail (required)"};
+
+Exit request(Invocation& call, Action action, const std::string& target, std::int64_t token = 0) {
+    Connection& database = call.database();
+    const Role role = currentLogin(database).role;
+    if (role == Role::Support)
+        throw std::runtime_error("this login has the support role, and only an operator may do that");
+    const std::int64_t id = fileRequest(database, {action, target, token, call.option("reason").value_or("")});
+    if (role == Role::Service)
+        carryOutRequests(database);
+    for (int waited = 0; waited < 100; ++waited, std::this_thread::sleep_for(100ms)) {
+        if (const auto outcome = outcomeOf(database, id)) {
+            printSummary({{"done", outcome->done}, {"outcome", outcome->text}}, call.flag("json"));
+            return outcome->done ? Exit::Done : Exit::Failed;
+        }
+    }
+    throw std::runtime_error("no worker has taken the request; it stays filed until \"paydesk serve\" runs");
+}
+
+template <Action action> Exit onRecord(Invocation& call) {
+    return request(call, action, toString(call.record()));
+}
+
+Exit release(Invocation& call) {
+    const auto token = call.count("token");
+    if (!token)
+        throw UsageError("--token is needed; \"paydesk list leases --json\" shows it");
+    return request(call, Action::ReleaseLease, call.arguments().front(), *token);
+}
+
+Exit note(Invocation& call) {
+    addNote(call.database(), call.record(), call.arguments().at(2));
+    return Exit::Done;
+}
+
+Exit grant(Invocation& call) {
+    const auto given = call.arguments();
+    const Role role = fromName<Role>(given[0]).value_or(Role::Service);
+    grantRole(call.database(), role, given[1]);
+    printSummary({{"login", given[1]}, {"role", nameOf(role)}}, call.flag("json"));
+    return Exit::Done;
+}
+
+} // namespace
+
+std::vector<Command> operatingCommands() {
+    return {
+        {"note", "PROVIDER ID TEXT", "Add a note to a record", {kindOption}, note},
+        {"archive",
+         "PROVIDER ID",
+         "Hide a payment or subscription and silence its messages",
+         {reasonOption, kindOption},
+         onRecord<Action::Archive>},
+        {"restore",
+         "PROVIDER ID",
+         "Bring back an archived record",
+         {reasonOption, kindOption},
+         onRecord<Action::Restore>},
+        {"release",
+         "RESOURCE",
+         "End a lease, so that its holder can no longer write",
+         {{"token", "N", "The lease's token (required)"}, reasonOption},
+         release},
+        {"grant",
+         "ROLE LOGIN",
+         "Make a database login support or operator\n\nThe login must exist. On MariaDB it is NAME, for NAME@%, or NAME@HOST.",
+         {},
+         grant},
+    };
+}
+
+} // namespace paydesk::cli

@@ -1,0 +1,58 @@
+#include "app/cli/command.h"
+#include "app/http/routes.h"
+#include "core/node/workers.h"
+
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+namespace paydesk::cli {
+namespace {
+
+void allowManyConnections() {
+    rlimit files{};
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 8192));
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
+Exit serve(Invocation& call) {
+    const Settings& settings = call.settings();
+    call.database();
+    allowManyConnections();
+    // Blocked before any thread starts, so that only the wait below receives them.
+    sigset_t stopSignals;
+    sigemptyset(&stopSignals);
+    sigaddset(&stopSignals, SIGTERM);
+    sigaddset(&stopSignals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stopSignals, nullptr);
+    std::ignore = std::signal(SIGPIPE, SIG_IGN);
+    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+
+    const Workers workers(settings);
+    std::optional<HttpServer> server;
+    Routes routes(settings, workers.recorderOptions());
+    server.emplace(
+        settings.listenHost, settings.listenPort,
+        [&](const HttpRequest& request, const HttpServer::Respond& respond) { routes.handle(request, respond); },
+        HttpLimits{.bodyBytes = largestWebhookBytes});
+    spdlog::info("listening on {}:{}, recording in {}", settings.listenHost, server->port(),
+                 settings.database.display());
+    if (!routes.takesWebhooks())
+        spdlog::warn("no provider is configured, so there is no webhook route: add a section such as [stripe]");
+
+    int received = 0;
+    sigwait(&stopSignals, &received);
+    spdlog::info("stopping, once the requests in hand are answered");
+    server->drain();
+    return Exit::Done;
+}
+
+} // namespace
+
+std::vector<Command> serviceCommands() {
+    return {{"serve", "", "Take webhooks, answer the API and run every background worker", {}, serve}};
+}
+
+} // namespace paydesk::cli

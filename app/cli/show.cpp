@@ -1,0 +1,82 @@
+#include "app/cli/show.h"
+
+#include "app/cli/terminal.h"
+#include "core/base/clock.h"
+#include "core/listing/text_output.h"
+#include "core/recording/detail_json.h"
+#include "core/support/notes.h"
+
+#include <fmt/format.h>
+
+namespace paydesk::cli {
+namespace {
+
+void printLine(const std::string& line) {
+    print(harmless(line) + '\n');
+}
+
+void printEntry(const TimelineEntry& entry, const QTimeZone& zone) {
+    const auto& delivery = entry.delivery;
+    printLine(fmt::format("  {}  {:<13}  {}", formatTime(delivery ? delivery->receivedAt : entry.recordedAt, zone),
+                          nameOf(entry.verdict),
+                          delivery ? fmt::format("{} {} {}", nameOf(delivery->source), delivery->type.value_or(""),
+                                                 delivery->eventId.value_or(""))
+                                   : "by " + entry.actor.value_or("")));
+    if (delivery && delivery->occurredAt)
+        printLine("      happened " + formatTime(*delivery->occurredAt, zone));
+    if (!entry.reason.empty())
+        printLine("      " + formatSentence(entry.reason, zone, entry.recordedAt));
+    for (const FieldChange& change : entry.changes) {
+        const std::string before = formatValue(change.before, FieldType::Text, zone);
+        printLine(fmt::format("      {}{}{}: {}{}{}", change.record, change.record.empty() ? "" : " ", change.field,
+                              before, before.empty() ? "" : " -> ", formatValue(change.after, FieldType::Text, zone)));
+    }
+    for (const MessageInfo& message : entry.messages)
+        printLine("      announced " + message.type);
+}
+
+void printDetail(const RecordDetail& detail, const std::vector<Note>& notes, const QTimeZone& zone) {
+    json::object fields{{"Kind", nameOf(detail.record.key.kind)}};
+    for (const Field& field : fieldsOf(detail.record.key.kind)) {
+        if (const std::string text = formatValue(field.read(detail.record, systemNow()), field.column.type, zone);
+            !text.empty())
+            fields[field.column.title] = text;
+    }
+    if (detail.balance)
+        fields["Net of the payment"] = formatMoney(detail.balance->net);
+    printSummary(fields, false);
+    print(detail.attempts.empty() ? "" : "\nAttempts\n");
+    for (const AttemptInfo& attempt : detail.attempts)
+        printLine(fmt::format("  {}  {}  {}", attempt.id, nameOf(attempt.status),
+                              attempt.failure.value_or(attempt.method.value_or(""))));
+    print(detail.linked.empty() ? "" : "\nLinked\n");
+    for (const Record& other : detail.linked)
+        printLine(fmt::format("  {} {}  {}  {}", nameOf(other.key.kind), other.key.id, nameOf(other.status.value()),
+                              other.amount && other.currency ? formatMoney({*other.amount, *other.currency}) : ""));
+    print(notes.empty() ? "" : "\nNotes\n");
+    for (const Note& note : notes)
+        printLine(fmt::format("  {}  {}: {}", formatTime(note.writtenAt, zone), note.author, note.text));
+    print("\nTimeline\n");
+    for (const TimelineEntry& entry : detail.timeline)
+        printEntry(entry, zone);
+}
+
+} // namespace
+
+Exit show(Invocation& call) {
+    const RecordKey key = call.record();
+    const RecordDetail detail = loadDetail(call.database(), key, 1'000'000).value();
+    const auto notes = notesOn(call.database(), key);
+    if (!call.flag("json")) {
+        printDetail(detail, notes, call.zone());
+        return Exit::Done;
+    }
+    json::object object = toJson(call.database(), detail);
+    json::array& list = object["notes"].emplace_array();
+    for (const Note& note : notes)
+        list.push_back(json::object{{"author", note.author}, {"at", toRfc3339(note.writtenAt)}, {"text", note.text}});
+    printJson(object);
+    return Exit::Done;
+}
+
+} // namespace paydesk::cli

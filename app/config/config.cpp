@@ -1,0 +1,96 @@
+#include "app/config/config.h"
+
+#include "app/config/section.h"
+
+#include <QFile>
+#include <QStandardPaths>
+#include <QTextStream>
+#include <QTimeZone>
+#include <QUrl>
+#include <fmt/format.h>
+
+namespace paydesk {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path xdgFolder(QStandardPaths::StandardLocation location) {
+    return fs::path(QStandardPaths::writableLocation(location).toStdString()) / "paydesk";
+}
+
+toml::table parseFile(const fs::path& path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly))
+        throw UsageError(
+            fmt::format("cannot read the configuration {}: {}", path.string(), file.errorString().toStdString()));
+    try {
+        return toml::parse(QTextStream(file.read(1 << 20)).readAll().toStdString());
+    } catch (const toml::parse_error& error) {
+        throw UsageError(fmt::format("{}, line {}: {}", path.string(), error.source().begin.line, error.description()));
+    }
+}
+
+void readListen(const Section& top, Settings& settings) {
+    const auto text = top.text("listen");
+    if (!text)
+        return;
+    const QUrl url(QString::fromStdString("//" + *text), QUrl::StrictMode);
+    if (url.host().isEmpty() || url.port() < 0 || !url.path().isEmpty())
+        top.refuse("listen", "must be an address and a port, such as \"127.0.0.1:8470\"");
+    settings.listenHost = url.host().toStdString();
+    settings.listenPort = static_cast<std::uint16_t>(url.port());
+}
+
+void readDatabase(const Section& top, const fs::path& folder, Settings& settings) {
+    const auto text = top.text("database");
+    if (!text)
+        return;
+    const std::string resolved = top.resolve("database", *text);
+    try {
+        settings.database = DatabaseAddress::parse(resolved, folder);
+    } catch (const UsageError& error) {
+        top.refuse("database", fmt::format("is wrong: {}", error.what()));
+    }
+}
+
+StripeSettings readStripe(const Section& section) {
+    StripeSettings stripe;
+    for (const std::string& secret : section.texts("webhook_secrets"))
+        stripe.webhookSecrets.push_back(section.resolve("webhook_secrets", secret));
+    if (stripe.webhookSecrets.empty())
+        section.refuse("webhook_secrets", "is missing");
+    stripe.apiKey = section.secret("api_key").value_or("");
+    stripe.apiBase = section.providerUrl("api_base").value_or(stripe.apiBase);
+    return stripe;
+}
+
+} // namespace
+
+Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
+    Settings settings{.database =
+                          DatabaseAddress::parse(xdgFolder(QStandardPaths::GenericDataLocation) / "paydesk.db")};
+    fs::path path = file.value_or(qEnvironmentVariable("PAYDESK_CONFIG").toStdString());
+    if (path.empty()) {
+        path = xdgFolder(QStandardPaths::GenericConfigLocation) / "paydesk.toml";
+        if (!fs::exists(path))
+            return settings;
+    }
+    const toml::table table = parseFile(path);
+    const Section top(table, "", path, {"database", "listen", "timezone", "api_token", "lease_seconds", "stripe"});
+    readDatabase(top, path.parent_path(), settings);
+    readListen(top, settings);
+    settings.timezone = top.text("timezone").value_or("");
+    if (!settings.timezone.empty() && !QTimeZone(settings.timezone.c_str()).isValid())
+        top.refuse("timezone", "must be an IANA name, such as \"Europe/Warsaw\"");
+    settings.leaseLength =
+        std::chrono::seconds(top.integer("lease_seconds", 1, 3600).value_or(settings.leaseLength.count()));
+    if (secrets == Secrets::OnlyForOwnDatabase && settings.database.isShared())
+        return settings;
+
+    settings.apiToken = top.secret("api_token").value_or("");
+    if (const auto section = top.section("stripe", {"webhook_secrets", "api_key", "api_base"}))
+        settings.providers.stripe = readStripe(*section);
+    return settings;
+}
+
+} // namespace paydesk

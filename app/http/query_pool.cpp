@@ -1,0 +1,45 @@
+#include "app/http/query_pool.h"
+
+#include <spdlog/spdlog.h>
+
+namespace paydesk {
+
+QueryPool::QueryPool(const DatabaseAddress& address, int threads) {
+    while (std::ssize(loops_) < threads) {
+        loops_.emplace_back("queries", address, [this](Connection& database) {
+            return [this, &database](const std::stop_token&) { return runNext(database); };
+        });
+    }
+}
+
+void QueryPool::run(Query query, HttpServer::Respond respond) {
+    constexpr std::size_t mostWaiting = 1000;
+    {
+        const std::scoped_lock lock(mutex_);
+        if (waiting_.size() >= mostWaiting) {
+            respond(errorResponse(503, "too many requests are waiting"));
+            return;
+        }
+        waiting_.emplace_back(std::move(query), std::move(respond));
+    }
+    for (WorkerLoop& loop : loops_)
+        loop.wake();
+}
+
+Duration QueryPool::runNext(Connection& database) {
+    std::unique_lock lock(mutex_);
+    if (waiting_.empty())
+        return 1h;
+    const auto [query, respond] = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.unlock();
+    try {
+        respond(query(database));
+    } catch (const std::exception& error) {
+        spdlog::warn("a request failed: {}", error.what());
+        respond(errorResponse(503, "cannot answer now"));
+    }
+    return {};
+}
+
+} // namespace paydesk

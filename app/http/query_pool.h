@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/database/worker_loop.h"
+#include "core/net/http_server.h"
+
+#include <deque>
+#include <list>
+
+namespace paydesk {
+
+/// Answers the requests that must wait for something, away from the server's thread.
+class QueryPool {
+public:
+    using Query = std::function<HttpResponse(Connection&)>;
+
+    explicit QueryPool(const DatabaseAddress& address, int threads = 2);
+
+    /// Answers 503 if too many are waiting, or if the database fails.
+    void run(Query query, HttpServer::Respond respond);
+
+private:
+    Duration runNext(Connection& database);
+
+    std::mutex mutex_;
+    std::deque<std::pair<Query, HttpServer::Respond>> waiting_;
+    std::list<WorkerLoop> loops_;
+};
+
+} // namespace paydesk

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "app/http/query_pool.h"
+#include "app/http/webhooks.h"
+#include "core/node/settings.h"
+
+namespace paydesk {
+
+/// Everything that `paydesk serve` answers.
+class Routes {
+public:
+    Routes(const Settings& settings, const RecorderOptions& recording);
+
+    void handle(const HttpRequest& request, const HttpServer::Respond& respond);
+    bool takesWebhooks() const { return webhooks_.takesAny(); }
+
+private:
+    void handleApi(const HttpRequest& request, const HttpServer::Respond& respond);
+
+    std::string authorization_;
+    Webhooks webhooks_;
+    QueryPool queries_;
+};
+
+} // namespace paydesk

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/database/connection.h"
+
+namespace paydesk {
+
+enum class Action : std::uint8_t { Archive, Restore, ReleaseLease };
+constexpr auto namesOf(Action /*tag*/) {
+    return names("archive", "restore", "release_lease");
+}
+
+/// Something that an operator wants done. Only the service's login writes records, so a console files this and a
+/// worker carries it out and writes the audit entry.
+struct Request {
+    Action action{};
+    std::string target;     ///< `toString` of a payment's or subscription's key, or a lease's resource.
+    std::int64_t token = 0; ///< The lease's token as the operator saw it.
+    std::string reason;
+};
+
+/// Throws `UsageError` without a reason, and `DatabaseError` with `Trouble::Denied` for a login that is no operator.
+std::int64_t fileRequest(Connection& database, const Request& request);
+
+struct RequestOutcome {
+    bool done = false; ///< Otherwise it was refused.
+    std::string text;
+};
+
+/// None until a worker has taken the request.
+std::optional<RequestOutcome> outcomeOf(Connection& database, std::int64_t request);
+
+/// Carries out every waiting request, each in one transaction with its audit entry. Needs the service's login.
+void carryOutRequests(Connection& database);
+
+} // namespace paydesk

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/base/json.h"
+#include "core/net/http_server.h"
+
+#include <map>
+
+namespace paydesk::demo {
+
+/// The part of Stripe's API that Paydesk calls.
+class StripeStandIn {
+public:
+    static constexpr std::string_view apiKey = "sk_test_stand_in";
+
+    /// An event, or a bare object. It becomes that object's present state.
+    void learn(const json::value& payload);
+    HttpResponse answer(const HttpRequest& request) const;
+
+private:
+    using Objects = std::map<std::string, json::object, std::less<>>;
+
+    const json::object* find(std::string_view kind, std::string_view id) const;
+    json::object shown(json::object object, bool expandsCharge) const;
+
+    std::map<std::string, Objects, std::less<>> byKind_;
+};
+
+} // namespace paydesk::demo

@@ -1,0 +1,155 @@
+#include "core/model/decide.h"
+
+#include "core/model/announce.h"
+#include "core/model/merging.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace paydesk {
+namespace {
+
+template <class State> State& stateIn(Aggregate& aggregate) {
+    if (std::holds_alternative<std::monostate>(aggregate.state))
+        aggregate.state.emplace<State>();
+    return std::get<State>(aggregate.state);
+}
+
+struct Merger {
+    Aggregate& aggregate;
+    const When& when;
+    Stamp stamp;
+    Findings& findings;
+
+    void operator()(const PaymentFact& fact) { merge(stateIn<PaymentState>(aggregate), fact, when, stamp, findings); }
+    void operator()(const SubscriptionFact& fact) {
+        merge(stateIn<SubscriptionState>(aggregate), fact, when, stamp, findings);
+    }
+    void operator()(const CustomerFact& fact) {
+        offer(stateIn<CustomerState>(aggregate).particulars, fact.particulars, stamp);
+    }
+    void operator()(const InvoiceFact& fact) {
+        auto& invoice = stateIn<InvoiceState>(aggregate);
+        stamp.rank = fact.isPaid ? 1 : 0;
+        offer(invoice.share.particulars, fact.particulars, stamp);
+        invoice.share.items.offer(fact.items, stamp);
+        invoice.isKnown = invoice.isKnown || fact.isInvoice;
+        invoice.isPaid = invoice.isPaid || fact.isPaid;
+        if (fact.payment && !std::ranges::binary_search(invoice.payments, *fact.payment))
+            invoice.payments.insert(std::ranges::lower_bound(invoice.payments, *fact.payment), *fact.payment);
+    }
+    void operator()(const InvoiceShare& share) {
+        auto& payment = stateIn<PaymentState>(aggregate);
+        offer(payment.particulars, share.particulars);
+        payment.items.offer(share.items);
+        payment.hasInvoice = true;
+    }
+};
+
+/// Derives the new view, lists what differs from `before`, and raises the version of each record that changed.
+void compare(const View& before, Decision& decision) {
+    Memory& memory = decision.aggregate.memory;
+    decision.view = viewOf(before.root.key, decision.aggregate);
+    decision.changes = changesBetween(before.root, decision.view.root);
+    for (Record& claim : decision.view.claims) {
+        const auto known = std::ranges::find(before.claims, claim.key, &Record::key);
+        const bool wasListed = known != before.claims.end() && known->status;
+        if (!wasListed && !claim.status)
+            continue;
+        auto changes = changesBetween(wasListed ? *known : Record{}, claim);
+        if (!changes.empty())
+            claim.version = ++memoryOf(memory, claim.key).version;
+        for (FieldChange& change : changes) {
+            change.record = claim.key.id;
+            decision.changes.push_back(std::move(change));
+        }
+    }
+    if (!decision.changes.empty()) {
+        decision.view.root.version = ++memory.version;
+        decision.verdict = Verdict::Applied;
+    }
+}
+
+std::string describe(const Winner& winner) {
+    const std::string time = winner.stamp.at == Instant{} ? "" : " at " + timeMark(winner.stamp.at);
+    if (winner.kind == Kind::Payment) {
+        switch (winner.status) {
+        case Status::Captured: return "the capture" + time;
+        case Status::Canceled: return "the cancellation" + time;
+        case Status::Authorized: return "the authorisation" + time;
+        case Status::Failed: return "the decline" + time;
+        default: break;
+        }
+    }
+    std::string status(nameOf(winner.status));
+    std::ranges::replace(status, '_', ' ');
+    return fmt::format("the {}'s state \"{}\"{}", nameOf(winner.kind), status, time);
+}
+
+std::string whyItLost(const Winner& winner, const When& when) {
+    if (when.dating == Dating::Undated)
+        return "an object without a date cannot undo " + describe(winner);
+    if (when.at < winner.stamp.at)
+        return "older than " + describe(winner);
+    if (when.at == winner.stamp.at)
+        return "from the same instant as " + describe(winner) + ", and comes before it";
+    if (winner.stamp.period != Instant{})
+        return "about an earlier period than " + describe(winner);
+    return "it cannot undo " + describe(winner);
+}
+
+} // namespace
+
+Decision decide(const RecordKey& key, Aggregate aggregate, std::span<const Fact* const> facts,
+                const Circumstances& circumstances) {
+    const View before = viewOf(key, aggregate);
+    Findings findings;
+    When when;
+    for (const Fact* fact : facts) {
+        Stamp stamp;
+        if (!std::holds_alternative<InvoiceShare>(fact->body)) {
+            when = fact->when;
+            stamp = takeStamp(when, aggregate.newest, 0);
+            if (when.dating == Dating::Event)
+                keepGreatest(aggregate.lastEventAt, std::optional(when.at));
+        }
+        std::visit(Merger{aggregate, when, stamp, findings}, fact->body);
+    }
+    if (findings.contradiction)
+        aggregate.contradictedAt = aggregate.newest.at;
+
+    Decision decision{.aggregate = std::move(aggregate)};
+    compare(before, decision);
+    const bool lost = findings.lostTo && !findings.anyCurrent;
+    announce(before, decision, circumstances, lost);
+    if (findings.lostTo && decision.changes.empty()) {
+        decision.verdict = Verdict::Stale;
+        decision.reason = fmt::format("Ignored: {}.", whyItLost(*findings.lostTo, when));
+    } else if (findings.lostTo && lost) {
+        decision.reason = fmt::format("Only filled in what was missing: {}.", whyItLost(*findings.lostTo, when));
+    }
+    const auto& doubt = decision.view.root.doubt;
+    if (doubt && doubt != before.root.doubt)
+        decision.reason.append(decision.reason.empty() ? "" : " ").append(explain(*doubt));
+    return decision;
+}
+
+Decision decideArchiving(const RecordKey& key, Aggregate aggregate, bool archived) {
+    const View before = viewOf(key, aggregate);
+    aggregate.memory.archived = archived;
+    Decision decision{.aggregate = std::move(aggregate)};
+    compare(before, decision);
+    return decision;
+}
+
+std::vector<Fact> factsForPayments(const RecordKey& key, const Aggregate& aggregate) {
+    std::vector<Fact> facts;
+    if (const auto* invoice = std::get_if<InvoiceState>(&aggregate.state); invoice != nullptr && invoice->isKnown) {
+        for (const std::string& payment : invoice->payments)
+            facts.push_back({{payment, key.provider, Kind::Payment}, {}, invoice->share});
+    }
+    return facts;
+}
+
+} // namespace paydesk

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "core/model/item_set.h"
+
+#include <variant>
+
+// What a provider said, in nobody's JSON. An empty optional is "not stated", never "none".
+namespace paydesk {
+
+enum class Dating : std::uint8_t {
+    Event,   ///< The provider's own time.
+    Answer,  ///< When the request for it was first sent.
+    Undated, ///< An imported bare object.
+};
+
+struct When {
+    Dating dating = Dating::Event;
+    Instant at{};
+};
+
+/// Who paid and for what. Any of a payment's objects may state these.
+struct Particulars {
+    std::optional<Currency> currency;
+    std::optional<bool> live;
+    std::optional<std::string> customer;
+    std::optional<std::string> customerName;
+    std::optional<std::string> customerEmail;
+    std::optional<std::string> subscription;
+    std::optional<std::string> invoice;
+    std::optional<std::string> order;
+    std::optional<std::string> description;
+
+    auto operator<=>(const Particulars&) const = default;
+};
+
+/// `Particulars`, member for member, with the age of each.
+struct StatedParticulars {
+    Stated<Currency> currency;
+    Stated<bool> live;
+    Stated<std::string> customer;
+    Stated<std::string> customerName;
+    Stated<std::string> customerEmail;
+    Stated<std::string> subscription;
+    Stated<std::string> invoice;
+    Stated<std::string> order;
+    Stated<std::string> description;
+};
+
+/// In the order in which they win a tie.
+enum class Phase : std::uint8_t {
+    Created,
+    Pending,
+    RequiresAction,
+    Processing,
+    Failed,
+    Authorized,
+    Canceled,
+    Captured
+};
+
+enum class StepRole : std::uint8_t {
+    Witness, ///< Something that only reports on the payment: a Checkout session, an invoice.
+    Attempt, ///< One try at paying: a charge.
+    Intent,  ///< The payment itself: an intent, a store's transaction or order.
+};
+
+/// One provider object's account of how far the payment has come.
+struct StepFact {
+    std::string id;
+    StepRole role{};
+    Phase phase{};
+    std::optional<MinorUnits> amount;
+    std::optional<MinorUnits> captured;
+    std::optional<MinorUnits> refundedTotal; ///< The provider's running total, which may count `released`.
+    std::optional<MinorUnits> released;      ///< A released hold that the provider also reports as a refund.
+    std::optional<Instant> createdAt;
+    std::optional<Instant> capturedAt;
+    std::optional<std::string> method;
+    std::optional<std::string> failure;
+};
+
+struct RefundFact {
+    std::string id;
+    Status status{};
+    std::optional<MinorUnits> amount;
+    std::optional<Currency> currency;
+    std::optional<std::string> step; ///< The step whose running total counts it.
+    std::optional<Instant> createdAt;
+    std::optional<std::string> reason;
+    bool mayBeRelease = false;
+};
+
+struct DisputeFact {
+    std::string id;
+    Status status{};
+    std::optional<MinorUnits> amount;
+    std::optional<Currency> currency;
+    std::optional<Instant> createdAt;
+    std::optional<std::string> reason;
+    std::optional<Instant> respondBy; ///< The epoch says that no response is allowed.
+};
+
+struct PaymentFact {
+    Particulars particulars;
+    std::optional<ItemList> items;
+    std::variant<StepFact, RefundFact, DisputeFact> object;
+};
+
+struct Terms {
+    Status status{};
+    std::optional<MinorUnits> amount;
+    std::optional<bool> renews;
+    std::optional<Instant> activeFrom;
+    std::optional<Instant> trialEndsAt;
+    std::optional<Instant> periodStart;
+    std::optional<Instant> periodEnd;
+    std::optional<Instant> graceEndsAt;
+    std::optional<Instant> endedAt;
+    std::optional<ItemList> items;
+    Particulars particulars; ///< The description is the subscription's name.
+
+    auto operator<=>(const Terms&) const = default;
+};
+
+struct SubscriptionFact {
+    Terms terms;
+    std::optional<Terms> before; ///< What the provider says that it changed from.
+    bool isCreation = false;
+    bool isFinal = false;          ///< Ended, never to reopen.
+    std::optional<Instant> period; ///< Given where a fact may speak of an earlier period.
+    std::optional<bool> refunded;  ///< A refund of that period, or its reversal.
+};
+
+struct CustomerFact {
+    Particulars particulars;
+};
+
+/// An invoice and its payment may be linked by a third object, and the three arrive in any order.
+struct InvoiceFact {
+    Particulars particulars;
+    std::optional<ItemList> items;
+    std::optional<std::string> payment;
+    bool isInvoice = false; ///< Not only a link to one.
+    bool isPaid = false;
+};
+
+/// What an invoice passes on to its payments, with the stamps it had.
+struct InvoiceShare {
+    StatedParticulars particulars;
+    ItemSet items;
+};
+
+struct Fact {
+    RecordKey record;
+    When when;
+    std::variant<PaymentFact, SubscriptionFact, CustomerFact, InvoiceFact, InvoiceShare> body;
+};
+
+} // namespace paydesk

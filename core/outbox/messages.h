@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/database/connection.h"
+#include "core/listing/listing.h"
+#include "core/model/decide.h"
+
+namespace paydesk {
+
+struct NewMessage {
+    std::int64_t number = 0;
+    std::int64_t owner = 0; ///< Messages with one owner are delivered in order.
+    Instant createdAt;
+    Message message;
+};
+
+/// Within the transaction that changed the records.
+void storeMessages(Connection& database, std::span<const NewMessage> messages);
+
+/// The id that consumers see. The time keeps it unique when a restored backup hands out a number again.
+std::string messageId(std::int64_t number, Instant createdAt);
+
+const Listing& outboxListing();
+
+} // namespace paydesk

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/base/json.h"
+#include "core/model/facts.h"
+
+// The seam between the providers and everything else: payloads go in, facts come out.
+namespace paydesk {
+
+/// Raised whenever a parser would read some stored payload differently.
+inline constexpr int parserVersion = 1;
+
+struct Parsed {
+    std::string eventId; ///< The content's hash, where the provider gave no id.
+    std::optional<std::string> type;
+    std::optional<Instant> occurredAt;
+    std::optional<std::string> apiVersion;
+    std::vector<Fact> facts;
+    std::vector<RecordKey> mentions; ///< Records that show it in their timeline, though it says nothing of them.
+    std::string note;
+    bool isIncomplete = false; ///< The note is a warning: something that should have made a record could not.
+    bool hasFailed = false;    ///< The note is the error.
+
+    /// The record that it is mainly about.
+    std::optional<RecordKey> subject() const;
+};
+
+/// Never throws for what the payload holds: what it cannot understand has failed.
+Parsed parsePayload(Provider provider, const json::value& payload);
+
+/// Blanks client secrets and links that grant access.
+void removeSecrets(Provider provider, json::value& payload);
+/// The same for text that is no JSON, erring towards removing too much.
+std::string withoutSecrets(std::string_view text);
+
+/// Whose JSON an imported entry is.
+Provider recognise(const json::value& entry);
+
+/// What a provider's API answered, as one payload for the journal.
+json::value wrapAnswer(Instant askedAt, json::array objects);
+
+/// For parsers: when the answer was asked for, if the payload is one. Its objects are `payload["objects"]`.
+std::optional<Instant> askedAtOf(JsonView payload);
+/// For parsers: an id of a length that can be stored.
+std::optional<std::string> idIn(JsonView place);
+
+} // namespace paydesk

@@ -1,0 +1,161 @@
+#include "core/recording/batch.h"
+
+#include "core/base/clock.h"
+#include "core/recording/lookups.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+namespace paydesk {
+namespace {
+
+/// A delivery's verdict is the strongest of those for its records.
+int strengthOf(Verdict verdict) {
+    return verdict == Verdict::Applied ? 2 : verdict == Verdict::Stale ? 1 : 0;
+}
+
+} // namespace
+
+std::vector<RecordKey> keysOf(std::span<const Delivery> deliveries) {
+    std::vector<RecordKey> keys;
+    for (const Delivery& delivery : deliveries) {
+        for (const Fact& fact : delivery.parsed.facts)
+            keys.push_back(fact.record);
+        keys.insert(keys.end(), delivery.parsed.mentions.begin(), delivery.parsed.mentions.end());
+    }
+    return keys;
+}
+
+std::string writerName(const Delivery& delivery) {
+    return fmt::format("{} {}", nameOf(delivery.source), delivery.parsed.type.value_or(""));
+}
+
+Batch::Batch(const Context& context, std::span<const Delivery> deliveries)
+    : context_(context), deliveries_(deliveries), records_(context.database, context.numbers),
+      journal_(context.database, context.numbers, deliveries) {}
+
+std::vector<Receipt> Batch::record(Versions& seen) {
+    const Occasion& occasion = context_.occasion;
+    if (occasion.lease)
+        fence(context_.database, *occasion.lease);
+    records_.lock(keysOf(deliveries_));
+    findConflicts(seen);
+    std::vector<std::string> resources;
+    for (const RecordKey& key : records_.keys())
+        resources.push_back(toString(key));
+    // A lease's holder is never deferred, or two of them could wait for each other.
+    if (!occasion.lease)
+        leaseHolders_ = liveLeases(context_.database, std::move(resources));
+
+    journal_.claim();
+    for (std::size_t index = 0; index < deliveries_.size(); ++index)
+        process(index);
+
+    records_.write();
+    storeConflicts(context_.database, conflicts_);
+    std::vector<RecordKey> lookups;
+    for (const auto& [key, wanted] : wantsLookup_) {
+        if (wanted)
+            lookups.push_back(key);
+    }
+    queueLookups(context_.database, lookups, occasion.announce);
+    auto receipts = journal_.write();
+    if (occasion.beforeCommit)
+        occasion.beforeCommit(!conflicts_.empty());
+    return receipts;
+}
+
+void Batch::findConflicts(Versions& seen) {
+    for (const Delivery& delivery : deliveries_) {
+        for (const Fact& fact : delivery.parsed.facts) {
+            const std::int64_t found = records_.aggregateOf(fact.record).memory.version;
+            const std::int64_t expected = seen.try_emplace(fact.record, found).first->second;
+            if (expected != found && std::ranges::find(conflicts_, fact.record, &Conflict::record) == conflicts_.end())
+                conflicts_.push_back({fact.record, expected, found, writerName(delivery),
+                                      records_.lastWriterOf(fact.record), ConflictOutcome::Redecided});
+        }
+    }
+}
+
+void Batch::process(std::size_t index) {
+    const Delivery& delivery = deliveries_[index];
+    const Parsed& parsed = delivery.parsed;
+    if (const Receipt* settled = journal_.settled(index)) {
+        if (settled->verdict == Verdict::Duplicate && !delivery.storedAs)
+            noteOnRecords(index);
+        return;
+    }
+    if (parsed.facts.empty()) {
+        journal_.settle(index, parsed.hasFailed ? Verdict::Failed : Verdict::Informational, parsed.note);
+        noteOnRecords(index);
+        return;
+    }
+    for (const Fact& fact : parsed.facts) {
+        if (const auto leased = leaseHolders_.empty() ? leaseHolders_.end() : leaseHolders_.find(toString(fact.record));
+            leased != leaseHolders_.end()) {
+            journal_.defer(index, leased->first, fmt::format("Waiting: {} is working on this record.", leased->second),
+                           context_.occasion.announce);
+            if (!delivery.storedAs)
+                noteOnRecords(index);
+            return;
+        }
+    }
+    apply(index);
+}
+
+void Batch::noteOnRecords(std::size_t index) {
+    const Delivery& delivery = deliveries_[index];
+    const Receipt& receipt = *journal_.settled(index);
+    std::set<RecordKey> keys;
+    if (const auto subject = delivery.parsed.subject())
+        keys.insert(*subject);
+    if (receipt.verdict != Verdict::Duplicate)
+        keys.insert(delivery.parsed.mentions.begin(), delivery.parsed.mentions.end());
+    for (const RecordKey& key : keys)
+        records_.note(key, receipt.verdict, receipt.reason, {receipt.delivery, delivery.receivedAt});
+}
+
+void Batch::apply(std::size_t index) {
+    const Delivery& delivery = deliveries_[index];
+    const Parsed& parsed = delivery.parsed;
+    const EntryOrigin origin{journal_.idOf(index), delivery.storedAs ? systemNow() : delivery.receivedAt};
+    std::map<RecordKey, std::vector<const Fact*>> factsByRecord;
+    for (const Fact& fact : parsed.facts)
+        factsByRecord[fact.record].push_back(&fact);
+
+    const auto subject = parsed.subject();
+    Receipt result{.verdict = Verdict::Unchanged};
+    const auto decideOn = [&](const RecordKey& key, const std::vector<const Fact*>& facts) {
+        Decision decision = decide(key, records_.takeAggregate(key), facts, context_.circumstances);
+        const int lead = strengthOf(decision.verdict) - strengthOf(result.verdict);
+        if (lead > 0 || (lead == 0 && key == subject))
+            result = {.verdict = decision.verdict, .reason = decision.reason};
+        // An answer that leaves a doubt would leave it again.
+        if (context_.canLookUp.contains(key.provider) && delivery.source != Source::Resync)
+            wantsLookup_[key] = decision.view.root.doubt.has_value();
+        records_.accept(key, std::move(decision), origin);
+    };
+
+    // Invoices go first, since they have something to pass on to their payments.
+    std::deque<Fact> shares;
+    for (const auto& [key, facts] : factsByRecord) {
+        if (key.kind != Kind::Invoice)
+            continue;
+        decideOn(key, facts);
+        std::ranges::move(factsForPayments(key, records_.aggregateOf(key)), std::back_inserter(shares));
+    }
+    for (const Fact& share : shares)
+        factsByRecord[share.record].push_back(&share);
+    for (const auto& [key, facts] : factsByRecord) {
+        if (key.kind != Kind::Invoice)
+            decideOn(key, facts);
+    }
+    for (const RecordKey& key : parsed.mentions) {
+        if (factsByRecord.try_emplace(key).second)
+            records_.note(key, Verdict::Informational, "For information: it does not change this record.", origin);
+    }
+    journal_.settle(index, result.verdict, std::move(result.reason));
+}
+
+} // namespace paydesk

@@ -1,0 +1,74 @@
+#include "core/recording/lists.h"
+
+#include "core/recording/record_rows.h"
+
+#include <fmt/format.h>
+
+namespace paydesk {
+namespace {
+
+Listing makeRecordListing(Kind kind, std::string_view name) {
+    Listing listing{
+        .name = name,
+        .sql = {.select = shownRecordSelect(),
+                .from = std::string(shownRecordFrom),
+                .where = fmt::format("r.kind = '{}' AND COALESCE(r.status, '') <> ''", nameOf(kind)),
+                .number = "r.num",
+                .time = "r.sort_time",
+                .status = "r.status",
+                .provider = "r.provider",
+                .amount = "r.sort_amount",
+                .archived = "r.archived"},
+        .read =
+            [kind](const SqlRow& row, Instant now) {
+                const Record record = readRecord(row);
+                ListRow result{.record = record.key};
+                result.values.reserve(fieldsOf(kind).size());
+                for (const Field& field : fieldsOf(kind))
+                    result.values.push_back(field.read(record, now));
+                return result;
+            },
+    };
+    for (const Field& field : fieldsOf(kind))
+        listing.columns.push_back(field.column);
+    for (const Status status : statusesOf(kind))
+        listing.statuses.push_back(nameOf(status));
+    return listing;
+}
+
+} // namespace
+
+const Listing& recordListing(Kind kind) {
+    static const std::array listings{
+        makeRecordListing(Kind::Payment, "payments"), makeRecordListing(Kind::Subscription, "subscriptions"),
+        makeRecordListing(Kind::Refund, "refunds"), makeRecordListing(Kind::Dispute, "disputes")};
+    return listings.at(static_cast<std::size_t>(kind));
+}
+
+const Listing& deliveryListing() {
+    using enum FieldType;
+    constexpr auto verdicts = namesOf(Verdict{});
+    static const Listing listing = withSelectedColumns({.name = "deliveries",
+                                                        .statuses = {verdicts.begin(), verdicts.end()},
+                                                        .sql = {.from = "deliveries",
+                                                                .number = "id",
+                                                                .time = "received_at",
+                                                                .status = "verdict",
+                                                                .provider = "provider"}},
+                                                       {{{"id", "Id", Count}, "id"},
+                                                        {{"received_at", "Arrived", Time, true}, "received_at"},
+                                                        {{"provider", "Provider", Word, true}, "provider"},
+                                                        {{"verdict", "Verdict", FieldType::Status, true}, "verdict"},
+                                                        {{"type", "Type", Text, true}, "type"},
+                                                        {{"record", "Record", Id, true}, "record_id"},
+                                                        {{"event_id", "Event", Id}, "event_id"},
+                                                        {{"source", "Source", Word}, "source"},
+                                                        {{"occurred_at", "Happened", Time}, "occurred_at"},
+                                                        {{"api_version", "API version", Text}, "api_version"},
+                                                        {{"parser_version", "Parser", Count}, "parser"},
+                                                        {{"reason", "Reason", Sentence}, "reason"}},
+                                                       "record_id, provider, record_kind");
+    return listing;
+}
+
+} // namespace paydesk

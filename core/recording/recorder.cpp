@@ -1,0 +1,137 @@
+#include "core/recording/recorder.h"
+
+#include "core/base/clock.h"
+#include "core/recording/batch.h"
+
+#include <spdlog/spdlog.h>
+
+namespace paydesk {
+namespace {
+
+constexpr auto newsWindow = std::chrono::days(3);
+
+/// Whether the fault lies with the database, so that no smaller batch would fare better.
+bool isOutage(const std::exception& error) {
+    const auto* failure = dynamic_cast<const DatabaseError*>(&error);
+    return failure != nullptr && isOneOf(failure->trouble(), Trouble::Unavailable, Trouble::Denied, Trouble::Schema);
+}
+
+bool isContention(const std::exception& error) {
+    const auto* failure = dynamic_cast<const DatabaseError*>(&error);
+    return failure != nullptr && failure->lostRace();
+}
+
+} // namespace
+
+void Recorder::commit(const std::function<void()>& work) {
+    try {
+        database_.transactionOnce(work);
+    } catch (...) {
+        numbers_.forget();
+        throw;
+    }
+}
+
+std::vector<Receipt> Recorder::recordTogether(std::span<const Delivery> deliveries, const Occasion& occasion) {
+    Versions seen;
+    if (occasion.seen)
+        seen.emplace(occasion.seen->record, occasion.seen->version);
+    std::vector<Receipt> receipts;
+    for (int tried = 1;; ++tried) {
+        try {
+            if (tried > 1 && database_.address().isShared())
+                commit([&] { WorkingSet::makeRoom(database_, numbers_, keysOf(deliveries), systemNow()); });
+            commit([&] {
+                if (!newsSince_)
+                    newsSince_ = databaseCreatedAt(database_) - newsWindow;
+                receipts = Batch({database_, numbers_, options_.canLookUp, {occasion.announce, *newsSince_}, occasion},
+                                 deliveries)
+                               .record(seen);
+            });
+            break;
+        } catch (const DatabaseError& error) {
+            if (!error.lostRace() || tried == Connection::tries)
+                throw;
+            spdlog::debug("recording lost a race and tries again: {}", error.what());
+            pauseAfterLostRace(tried);
+        }
+    }
+    if (options_.onCommit)
+        options_.onCommit();
+    return receipts;
+}
+
+std::vector<Receipt> Recorder::record(std::span<const Delivery> deliveries, bool announce) {
+    try {
+        return recordTogether(deliveries, {.announce = announce});
+    } catch (const std::exception& error) {
+        // SQLite has one lock for everything, so there is nowhere to put them aside.
+        if (isOutage(error) || (isContention(error) && !database_.address().isShared()))
+            throw;
+        if (isContention(error))
+            return setAside(deliveries, announce, Verdict::Waiting,
+                            "Waiting: other writers held this record through three tries.");
+        if (deliveries.size() == 1)
+            return setAside(deliveries, announce, Verdict::Failed,
+                            fmt::format("Could not be recorded: {}.", error.what()));
+    }
+    auto receipts = record(deliveries.first(deliveries.size() / 2), announce);
+    std::ranges::move(record(deliveries.subspan(deliveries.size() / 2), announce), std::back_inserter(receipts));
+    return receipts;
+}
+
+std::vector<Receipt> Recorder::setAside(std::span<const Delivery> deliveries, bool announce, Verdict verdict,
+                                        const std::string& reason) {
+    std::vector<Receipt> receipts;
+    commit([&] {
+        JournalWriter journal(database_, numbers_, deliveries);
+        journal.claim();
+        std::vector<Conflict> conflicts;
+        for (std::size_t index = 0; index < deliveries.size(); ++index) {
+            if (journal.settled(index) != nullptr)
+                continue;
+            const auto subject = deliveries[index].parsed.subject();
+            if (verdict == Verdict::Failed) {
+                journal.settle(index, verdict, reason);
+                continue;
+            }
+            journal.defer(index, subject ? toString(*subject) : "", reason, announce);
+            if (subject && !deliveries[index].storedAs) {
+                const auto version =
+                    database_.scalar("SELECT version FROM records WHERE id = ? AND provider = ? AND kind = ?",
+                                     {subject->id, subject->provider, subject->kind});
+                conflicts.push_back({*subject, version.value_or(0), std::nullopt, writerName(deliveries[index]),
+                                     std::nullopt, ConflictOutcome::Exhausted});
+            }
+        }
+        storeConflicts(database_, conflicts);
+        receipts = journal.write();
+    });
+    return receipts;
+}
+
+bool Recorder::setArchived(const RecordKey& key, bool archived, const std::string& actor, const std::string& reason) {
+    // The caller's transaction may yet fail, so no reservation may outlive this call.
+    RowNumbers numbers;
+    WorkingSet records(database_, numbers);
+    records.lock({key});
+    if (!isOneOf(key.kind, Kind::Payment, Kind::Subscription) || !viewOf(key, records.aggregateOf(key)).root.status)
+        throw InputError(fmt::format("there is no {} payment or subscription {}", nameOf(key.provider), key.id));
+    Decision decision = decideArchiving(key, records.takeAggregate(key), archived);
+    if (decision.verdict != Verdict::Applied)
+        return false;
+    decision.reason = fmt::format("{}: {}", archived ? "Archived" : "Restored", reason);
+    records.accept(key, std::move(decision), {std::nullopt, systemNow(), actor});
+    records.write();
+    return true;
+}
+
+void Recorder::addRemark(const RecordKey& key, Verdict verdict, const std::string& actor, std::string text) {
+    RowNumbers numbers;
+    WorkingSet records(database_, numbers);
+    records.lock({key});
+    records.note(key, verdict, std::move(text), {std::nullopt, systemNow(), actor});
+    records.write();
+}
+
+} // namespace paydesk

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/database/leases.h"
+#include "core/recording/delivery.h"
+#include "core/recording/row_numbers.h"
+
+namespace paydesk {
+
+struct Receipt {
+    std::int64_t delivery = 0;
+    Verdict verdict{};
+    std::string reason;
+};
+
+struct SeenVersion {
+    RecordKey record;
+    std::int64_t version = 0;
+};
+
+/// What distinguishes one entrance to the recorder from another.
+struct Occasion {
+    bool announce = true;
+    /// Its holder's writes are fenced by it, and not deferred behind it.
+    std::optional<Lease> lease;
+    /// The version that the work saw before it left its transaction.
+    std::optional<SeenVersion> seen;
+    /// Runs last in the transaction, and is told whether `seen` met a conflict.
+    std::function<void(bool conflicted)> beforeCommit;
+};
+
+struct RecorderOptions {
+    std::set<Provider> canLookUp;
+    /// After each commit, for waking the workers of this process.
+    std::function<void()> onCommit;
+};
+
+/// The only writer of records.
+class Recorder {
+public:
+    Recorder(Connection& database, RecorderOptions options) : database_(database), options_(std::move(options)) {}
+
+    /// Makes every delivery durable, in one transaction unless one of them fails it. That one is parked as `failed`;
+    /// deliveries that keep losing races are deferred. Throws only if the database cannot store them at all.
+    std::vector<Receipt> record(std::span<const Delivery> deliveries, bool announce = true);
+
+    /// All or nothing, in one transaction. Throws `LeaseLost`, and whatever kept it from committing.
+    std::vector<Receipt> recordTogether(std::span<const Delivery> deliveries, const Occasion& occasion);
+
+    /// Within the caller's transaction. Returns whether that changed anything; throws `InputError` for an unknown
+    /// record.
+    bool setArchived(const RecordKey& key, bool archived, const std::string& actor, const std::string& reason);
+
+    /// Within the caller's transaction: a timeline entry that changes nothing.
+    void addRemark(const RecordKey& key, Verdict verdict, const std::string& actor, std::string text);
+
+private:
+    std::vector<Receipt> setAside(std::span<const Delivery> deliveries, bool announce, Verdict verdict,
+                                  const std::string& reason);
+    void commit(const std::function<void()>& work);
+
+    Connection& database_;
+    RecorderOptions options_;
+    RowNumbers numbers_;
+    std::optional<Instant> newsSince_;
+};
+
+} // namespace paydesk

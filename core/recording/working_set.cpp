@@ -1,0 +1,209 @@
+#include "core/recording/working_set.h"
+
+#include <fmt/format.h>
+
+namespace paydesk {
+namespace {
+
+using enum SqlType;
+
+/// `leading`, then all that is written whenever a record changes.
+Table recordTable(std::vector<SqlColumn> leading) {
+    leading.insert(leading.end(), recordColumns().begin() + keyColumnCount, recordColumns().end());
+    leading.insert(leading.end(),
+                   {{"sort_time", Integer}, {"sort_amount", Integer}, {"entries", Integer}, {"state", Bytes}});
+    return {"records", std::move(leading)};
+}
+
+const Table& newRecords() {
+    static const Table table = recordTable({{"num", Integer}, {"id", Text}, {"provider", Text}, {"kind", Text}});
+    return table;
+}
+
+void appendChanging(Values& cells, const Record& record, Instant firstSeenAt, std::int64_t entries, Value state) {
+    appendRecordFields(cells, record);
+    const std::int64_t sortAmount =
+        record.amount ? FaceValue::of({*record.amount, record.currency.value_or(Currency{})}).thousandths : -1;
+    appendRow(cells, either(record.createdAt, record.lastEventAt).value_or(firstSeenAt), sortAmount, entries,
+              std::move(state));
+}
+
+void appendKey(Values& cells, const RecordKey& key) {
+    appendRow(cells, key.id, key.provider, key.kind);
+}
+
+} // namespace
+
+void WorkingSet::lock(const std::vector<RecordKey>& keys) {
+    read(keys);
+    std::vector<RecordKey> payments;
+    for (const auto& [key, root] : roots_) {
+        if (const auto* invoice = std::get_if<InvoiceState>(&root.aggregate.state)) {
+            for (const std::string& payment : invoice->payments)
+                payments.push_back({payment, key.provider, Kind::Payment});
+        }
+    }
+    read(payments);
+}
+
+void WorkingSet::read(const std::vector<RecordKey>& keys) {
+    std::vector<std::string> ids;
+    for (const RecordKey& key : keys) {
+        if (roots_.try_emplace(key).second)
+            ids.push_back(key.id);
+    }
+    if (ids.empty())
+        return;
+    // Every writer locks in the order of the index, so that they queue up and do not deadlock.
+    database_.select("SELECT id, provider, kind, num, version, entries, sort_time, state FROM records WHERE id IN (?*) "
+                     "ORDER BY id, provider, kind {lock}",
+                     {std::move(ids)}, [&](const SqlRow& row) {
+                         const auto wanted = roots_.find({row.text(0), row.get<Provider>(1), row.get<Kind>(2)});
+                         if (wanted == roots_.end())
+                             return;
+                         Root& root = wanted->second;
+                         root = {.number = row.integer(3),
+                                 .storedVersion = row.integer(4),
+                                 .entries = row.integer(5),
+                                 .firstSeenAt = row.instant(6),
+                                 .aggregate = row.isNull(7) ? Aggregate{} : decodeAggregate(row.bytes(7))};
+                         root.storedClaims = root.aggregate.memory.claims;
+                     });
+}
+
+std::vector<RecordKey> WorkingSet::keys() const {
+    std::vector<RecordKey> all;
+    all.reserve(roots_.size());
+    for (const auto& [key, root] : roots_)
+        all.push_back(key);
+    return all;
+}
+
+std::optional<std::string> WorkingSet::lastWriterOf(const RecordKey& key) {
+    std::optional<std::string> writer;
+    database_.select("SELECT d.source, d.type, t.detail FROM timeline t LEFT JOIN deliveries d ON d.id = t.delivery "
+                     "WHERE t.owner = ? AND t.verdict = 'applied' ORDER BY t.entry DESC LIMIT 1",
+                     {roots_.at(key).number.value_or(0)}, [&](const SqlRow& row) {
+                         writer = row.isNull(0) ? decodeDetail(row.bytes(2)).actor
+                                                : fmt::format("{} {}", row.bytes(0), row.bytes(1));
+                     });
+    return writer;
+}
+
+WorkingSet::Root& WorkingSet::touch(const RecordKey& key, Instant at) {
+    Root& root = roots_.at(key);
+    if (!root.number) {
+        root.number = numbers_.next(database_);
+        root.firstSeenAt = at;
+    }
+    root.isTouched = true;
+    return root;
+}
+
+void WorkingSet::addEntry(Root& root, Verdict verdict, const EntryDetail& detail, const EntryOrigin& origin) {
+    appendRow(timeline_, root.number, ++root.entries, origin.delivery, origin.at, verdict,
+              root.aggregate.memory.version, Blob{encodeDetail(detail)});
+}
+
+void WorkingSet::accept(const RecordKey& key, Decision decision, const EntryOrigin& origin) {
+    Root& root = touch(key, origin.at);
+    root.aggregate = std::move(decision.aggregate);
+    root.view = std::move(decision.view);
+    EntryDetail detail{std::move(decision.reason), origin.actor, std::move(decision.changes), {}};
+    for (Message& message : decision.messages) {
+        const std::int64_t number = numbers_.next(database_);
+        detail.messages.push_back({number, message.type});
+        messages_.push_back({number, root.number.value(), origin.at, std::move(message)});
+    }
+    addEntry(root, decision.verdict, detail, origin);
+}
+
+void WorkingSet::note(const RecordKey& key, Verdict verdict, std::string reason, const EntryOrigin& origin) {
+    addEntry(touch(key, origin.at), verdict, {.reason = std::move(reason), .actor = origin.actor}, origin);
+}
+
+void WorkingSet::write() {
+    static const Table changedRecords = recordTable({{"num", Integer}, {"version", Integer}});
+    static const Table notedRecords{"records", {{"num", Integer}, {"entries", Integer}}};
+    static const Table timeline{"timeline",
+                                {{"owner", Integer},
+                                 {"entry", Integer},
+                                 {"delivery", Integer},
+                                 {"recorded_at", Integer},
+                                 {"verdict", Text},
+                                 {"version", Integer},
+                                 {"detail", Bytes}}};
+    Values inserted;
+    Values changed;
+    Values noted;
+    std::int64_t changedCount = 0;
+    for (const auto& [key, root] : roots_) {
+        if (!root.isTouched)
+            continue;
+        if (root.storedVersion && !root.view) {
+            appendRow(noted, root.number, root.entries);
+            continue;
+        }
+        Values& cells = root.storedVersion ? changed : inserted;
+        cells.emplace_back(root.number);
+        if (root.storedVersion) {
+            cells.emplace_back(root.storedVersion);
+            ++changedCount;
+        } else {
+            appendKey(cells, key);
+        }
+        if (root.view)
+            appendChanging(cells, root.view->root, root.firstSeenAt, root.entries,
+                           Blob{encodeAggregate(root.aggregate)});
+        else
+            appendChanging(cells, {}, root.firstSeenAt, root.entries, {});
+    }
+    database_.insert(newRecords(), inserted);
+    if (database_.update(changedRecords, 2, changed) != changedCount)
+        throw DatabaseError(Trouble::Contention, "a record's version moved while it was being decided");
+    database_.update(notedRecords, 1, noted);
+    writeClaims();
+    database_.insert(timeline, timeline_);
+    storeMessages(database_, messages_);
+}
+
+void WorkingSet::writeClaims() {
+    static const Table changedClaims = recordTable({{"id", Text}, {"provider", Text}, {"kind", Text}});
+    Values inserted;
+    Values changed;
+    for (const auto& [key, root] : roots_) {
+        if (!root.view)
+            continue;
+        for (const Record& claim : root.view->claims) {
+            const bool isStored = std::ranges::any_of(root.storedClaims, [&](const ClaimMemory& stored) {
+                return stored.id == claim.key.id && stored.kind == claim.key.kind;
+            });
+            // Another payment may have named the same refund, so a new one is inserted if it can be, and then written.
+            if (!isStored) {
+                inserted.emplace_back(numbers_.next(database_));
+                appendKey(inserted, claim.key);
+                appendChanging(inserted, claim, root.firstSeenAt, 0, {});
+            }
+            appendKey(changed, claim.key);
+            appendChanging(changed, claim, root.firstSeenAt, 0, {});
+        }
+    }
+    database_.insert(newRecords(), inserted, OnDuplicate::Skip);
+    database_.update(changedClaims, keyColumnCount, changed);
+}
+
+void WorkingSet::makeRoom(Connection& database, RowNumbers& numbers, std::vector<RecordKey> keys, Instant now) {
+    std::ranges::sort(keys);
+    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+    database.transactionOnce([&] {
+        Values cells;
+        for (const RecordKey& key : keys) {
+            cells.emplace_back(numbers.next(database));
+            appendKey(cells, key);
+            appendChanging(cells, {}, now, 0, {});
+        }
+        database.insert(newRecords(), cells, OnDuplicate::Skip);
+    });
+}
+
+} // namespace paydesk

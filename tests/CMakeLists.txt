@@ -1,0 +1,39 @@
+add_compile_options(-O0 -U_FORTIFY_SOURCE)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+paydesk_sources(support_sources support/*.cpp)
+add_library(paydesk_test_support STATIC ${support_sources})
+target_link_libraries(paydesk_test_support PUBLIC paydesk_config Qt6::Test Qt6::Network)
+target_compile_definitions(paydesk_test_support PUBLIC
+    PAYDESK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PAYDESK_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
+target_precompile_headers(paydesk_test_support PRIVATE
+    <filesystem> <future> <random> <QProcess> <QTemporaryDir> <QTest> <boost/json.hpp> <fmt/format.h>)
+
+# Builds one test file. With ON_EVERY_DATABASE it runs once on each of the three.
+function(paydesk_test file)
+    cmake_parse_arguments(PARSE_ARGV 1 arg ON_EVERY_DATABASE "" LIBRARIES)
+    cmake_path(GET file STEM name)
+    add_executable(${name} ${file})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    target_link_libraries(${name} PRIVATE paydesk_test_support ${arg_LIBRARIES})
+    if(NOT arg_LIBRARIES)
+        target_precompile_headers(${name} REUSE_FROM paydesk_test_support)
+    endif()
+    add_dependencies(${name} paydesk)
+    set(engines sqlite)
+    if(arg_ON_EVERY_DATABASE)
+        list(APPEND engines postgresql mariadb)
+    endif()
+    foreach(engine ${engines})
+        add_test(NAME ${name}.${engine} COMMAND ${name})
+        set_tests_properties(${name}.${engine} PROPERTIES TIMEOUT 300
+            ENVIRONMENT "PAYDESK_TEST_ENGINE=${engine};QT_QPA_PLATFORM=offscreen")
+    endforeach()
+endfunction()
+
+paydesk_sources(pure_tests pure/*_test.cpp)
+foreach(file ${pure_tests})
+    paydesk_test(${file})
+endforeach()
+
+add_subdirectory(ui)
