@@ -22,6 +22,12 @@ void isolateConsole() {
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, home.path());
     QCoreApplication::setOrganizationName("paydesk-test");
     QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    // The offscreen platform warns about each window-manager feature that it lacks.
+    static const QtMessageHandler report =
+        qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& text) {
+            if (!text.startsWith("This plugin does not support"))
+                report(type, context, text);
+        });
     ui::applyTheme(ui::Theme::Light);
 }
 

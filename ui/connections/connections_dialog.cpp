@@ -43,7 +43,8 @@ ConnectionsDialog::ConnectionsDialog(QWidget* parent)
     keep_->setObjectName("keepPassword");
     list_->setObjectName("profiles");
     list_->setAccessibleName(tr("Saved connections"));
-    list_->setFixedWidth(190);
+    list_->setFixedSize(190, 196);
+    list_->setIconSize({space::large, space::large});
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     QPushButton* test = makeButton("test", tr("Test"));
     QPushButton* close = makeButton("close", tr("Close"));
@@ -82,8 +83,8 @@ QLayout* ConnectionsDialog::buildForm() {
     form->setVerticalSpacing(space::small);
     form->addRow(tr("&Name"), name_);
     form->addRow(tr("&Address"), address_);
-    form->addRow(QString(), makeParagraph(tr("A postgresql:// or mysql:// URL, or the path of an SQLite file."),
-                                          TextLook::Caption));
+    form->addRow(QString(),
+                 makeLabel(tr("A postgresql:// or mysql:// URL, or the path of an SQLite file."), TextLook::Caption));
     form->addRow(tr("&Password"), password_);
     form->addRow(QString(), keep_);
     form->addRow(tr("&Colour"), color_);

@@ -72,6 +72,7 @@ Story TimelineModel::tell(const TimelineEntry& entry) const {
     };
     if (entry.delivery) {
         story.delivery = entry.delivery->id;
+        story.link = entry.verdict == Verdict::Duplicate ? tr("Delivery ›") : tr("Payload ›");
         story.title = entry.delivery->type ? toQt(*entry.delivery->type) : tr("Delivery");
         story.source = tr("%1 · version %2").arg(titleOf(entry.delivery->source)).arg(entry.version);
     } else {
@@ -103,7 +104,7 @@ Story::Change TimelineModel::tell(const FieldChange& change) const {
 }
 
 QString TimelineModel::timesOf(const TimelineEntry& entry) const {
-    const QString arrived = shortTime(arrivalOf(entry), zone_);
+    const QString arrived = toQt(formatTime(arrivalOf(entry), zone_));
     if (!entry.delivery)
         return arrived;
     const auto occurred = occurrenceOf(entry);
@@ -113,7 +114,7 @@ QString TimelineModel::timesOf(const TimelineEntry& entry) const {
     const QDateTime arrival = local(arrivalOf(entry));
     const bool sameDay = arrival.date() == local(*occurred).date();
     return tr("Happened %1 · arrived %2")
-        .arg(shortTime(*occurred, zone_), sameDay ? arrival.toString("HH:mm:ss") : arrived);
+        .arg(toQt(formatTime(*occurred, zone_)), sameDay ? arrival.toString("HH:mm:ss") : arrived);
 }
 
 } // namespace paydesk::ui

@@ -20,6 +20,7 @@ struct Story {
 
     std::int64_t position = 0;
     std::optional<std::int64_t> delivery;
+    QString link; ///< To the delivery.
     QString title;
     QString verdict;
     Tone tone = Tone::Neutral;

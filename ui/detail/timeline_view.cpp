@@ -20,7 +20,7 @@ constexpr std::size_t foldedChanges = 3;
 
 QRect payloadLinkIn(const QRect& entry) {
     constexpr int width = 64;
-    return {entry.right() - space::large - width, entry.bottom() - space::small - lineHeight, width, lineHeight};
+    return {entry.right() - space::large - width, entry.bottom() + 1 - space::small - lineHeight, width, lineHeight};
 }
 
 /// Sets an entry's lines one under another. Without a painter it only measures.
@@ -135,7 +135,7 @@ public:
         Typesetter(painter, entry).set(story, unfolded_.contains(story.position));
         if (story.delivery) {
             painter->setPen(colors().accent);
-            painter->drawText(payloadLinkIn(entry), Qt::AlignRight | Qt::AlignVCenter, Words::tr("Payload ›"));
+            painter->drawText(payloadLinkIn(entry), Qt::AlignRight | Qt::AlignVCenter, story.link);
         }
         painter->restore();
     }

@@ -75,7 +75,8 @@ FilterBar::FilterBar(const Listing& listing, QTimeZone zone)
 }
 
 void FilterBar::fillChoices(const Listing& listing) {
-    status_->addItem(tr("Any status"));
+    const auto column = std::ranges::find(listing.columns, FieldType::Status, &Column::type);
+    status_->addItem(tr("Any %1").arg(column == listing.columns.end() ? tr("status") : titleOf(*column).toLower()));
     for (const std::string_view status : listing.statuses)
         status_->addItem(titleOf(status), toQt(status));
     provider_->addItem(tr("Any provider"));

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int readAheadRows = 80;
 constexpr auto slowQuery = 250ms;
-constexpr int restPerSlowQuery = 10;
+constexpr int restPerSlowQuery = 4;
 
 } // namespace
 
@@ -126,12 +126,16 @@ void ListModel::load() {
                           failure_ = failure;
                           loaded_ = true;
                           emit stateChanged();
+                          if (outdated_)
+                              load();
                       });
 }
 
 void ListModel::accept(Stretch stretch) {
-    // A filter that has to scan is not run back to back on a database that others work with.
-    rested_.setRemainingTime(stretch.cost > slowQuery ? stretch.cost * restPerSlowQuery : Duration{});
+    // A filter that has to scan is not run back to back on a database that others work with. One slow answer alone
+    // may be a reconnection, and delays nothing.
+    const Duration cost = std::min(stretch.cost, std::exchange(lastCost_, stretch.cost));
+    rested_.setRemainingTime(cost > slowQuery ? cost * restPerSlowQuery : Duration{});
     const bool wasSettled = loaded_ && !failure_;
     loaded_ = true;
     failure_.reset();

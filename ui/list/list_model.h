@@ -78,6 +78,7 @@ private:
     bool startsList_ = true;
     bool endsList_ = true;
     bool outdated_ = false;
+    Duration lastCost_{};
     QDeadlineTimer rested_;
     Job job_;
 };

@@ -9,6 +9,8 @@
 #include <QScopedValueRollback>
 #include <QScrollBar>
 
+#include <set>
+
 namespace paydesk::ui {
 namespace {
 
@@ -19,11 +21,11 @@ struct Width {
 
 Width widthOf(const Column& column) {
     switch (column.type) {
-    case FieldType::Id: return {92, 3};
-    case FieldType::Text:
-    case FieldType::ItemList: return {100, 4};
-    case FieldType::Sentence: return {100, 6};
-    case FieldType::Word: return isOneOf(column.name, "provider", "source") ? Width{76, 0} : Width{96, 3};
+    case FieldType::Id: return {120, 3};
+    case FieldType::Text: return {column.name == "type" ? 230 : 130, 4};
+    case FieldType::ItemList:
+    case FieldType::Sentence: return {160, 6};
+    case FieldType::Word: return isOneOf(column.name, "provider", "source") ? Width{80, 0} : Width{130, 3};
     case FieldType::Status: return {118, 0};
     case FieldType::Amount: return {118, 0};
     case FieldType::Time: return {138, 0};
@@ -31,6 +33,27 @@ Width widthOf(const Column& column) {
     case FieldType::Count: break;
     }
     return {84, 0};
+}
+
+/// The columns that give way when there is too little room, first to last. The open detail repeats them all.
+std::vector<int> expendableColumns(const std::vector<Column>& columns) {
+    std::multimap<int, int> byRank;
+    std::set<FieldType> seen;
+    int index = 0;
+    for (const Column& column : columns) {
+        const bool isSecond = column.prominent && !seen.insert(column.type).second;
+        if (column.name == "provider")
+            byRank.emplace(0, index);
+        else if (column.type == FieldType::Id)
+            byRank.emplace(isSecond ? 1 : 3, index);
+        else if (column.type == FieldType::Time && isSecond)
+            byRank.emplace(2, index);
+        ++index;
+    }
+    std::vector<int> ordered;
+    for (const auto& [rank, column] : byRank)
+        ordered.push_back(column);
+    return ordered;
 }
 
 } // namespace
@@ -68,8 +91,7 @@ ListTable::ListTable(ListModel& model) : rows_(model), columnMenu_(new QMenu(thi
 void ListTable::buildColumnMenu() {
     for (int column = 0; column < rows_.columnCount(); ++column) {
         QAction* action = columnMenu_->addAction(titleOf(columnAt(column)), this, [this, column](bool shown) {
-            const QScopedValueRollback guard(adjusting_, true);
-            setColumnHidden(column, !shown);
+            chosen_[column] = shown;
             fitColumns();
         });
         action->setCheckable(true);
@@ -82,31 +104,30 @@ void ListTable::buildColumnMenu() {
     columnMenu_->addAction(tr("Reset columns"), this, &ListTable::resetColumns);
 }
 
+bool ListTable::isWanted(int column) const {
+    return chosen_.contains(column) ? chosen_.at(column) : columnAt(column).prominent;
+}
+
 void ListTable::resetColumns() {
-    const QScopedValueRollback guard(adjusting_, true);
+    chosen_.clear();
     draggedWidths_.clear();
-    for (int column = 0; column < rows_.columnCount(); ++column)
-        setColumnHidden(column, !columnAt(column).prominent);
     fitColumns();
 }
 
 void ListTable::save(QSettings& settings) const {
     settings.remove("shown");
     settings.remove("width");
-    for (int column = 0; column < rows_.columnCount(); ++column) {
-        const QString name = toQt(columnAt(column).name);
-        if (isColumnHidden(column) == columnAt(column).prominent)
-            settings.setValue("shown/" + name, !isColumnHidden(column));
-        if (draggedWidths_.contains(column))
-            settings.setValue("width/" + name, draggedWidths_.at(column));
-    }
+    for (const auto& [column, shown] : chosen_)
+        settings.setValue("shown/" + toQt(columnAt(column).name), shown);
+    for (const auto& [column, width] : draggedWidths_)
+        settings.setValue("width/" + toQt(columnAt(column).name), width);
 }
 
 void ListTable::restore(const QSettings& settings) {
-    const QScopedValueRollback guard(adjusting_, true);
     for (int column = 0; column < rows_.columnCount(); ++column) {
         const QString name = toQt(columnAt(column).name);
-        setColumnHidden(column, !settings.value("shown/" + name, columnAt(column).prominent).toBool());
+        if (const QVariant shown = settings.value("shown/" + name); shown.isValid())
+            chosen_[column] = shown.toBool();
         if (const int width = settings.value("width/" + name).toInt(); width > 0)
             draggedWidths_[column] = width;
     }
@@ -117,14 +138,22 @@ void ListTable::fitColumns() {
     const QScopedValueRollback guard(adjusting_, true);
     std::map<int, Width> widths;
     int spare = viewport()->width();
+    for (int column = 0; column < rows_.columnCount(); ++column) {
+        if (!isWanted(column))
+            continue;
+        widths[column] = draggedWidths_.contains(column) ? Width{draggedWidths_[column]} : widthOf(columnAt(column));
+        spare -= widths[column].least;
+    }
+    // Columns that the user has arranged stay as they are, and scroll sideways.
+    const bool isArranged = !chosen_.empty() || !draggedWidths_.empty();
+    for (const int column : expendableColumns(rows_.listing().columns)) {
+        if (!isArranged && spare < 0 && widths.contains(column))
+            spare += widths.extract(column).mapped().least;
+    }
     int shares = 0;
     for (int column = 0; column < rows_.columnCount(); ++column) {
-        if (isColumnHidden(column))
-            continue;
-        const Width width = draggedWidths_.contains(column) ? Width{draggedWidths_[column]} : widthOf(columnAt(column));
-        widths[column] = width;
-        spare -= width.least;
-        shares += width.share;
+        setColumnHidden(column, !widths.contains(column));
+        shares += widths.contains(column) ? widths[column].share : 0;
     }
     for (const auto& [column, width] : widths) {
         const int extra = width.share > 0 && spare > 0 ? spare * width.share / shares : 0;
@@ -132,6 +161,9 @@ void ListTable::fitColumns() {
         shares -= width.share;
         setColumnWidth(column, width.least + extra);
     }
+    // The arrow keys do not move from a hidden cell.
+    if (const QModelIndex cell = currentIndex(); cell.isValid() && !widths.empty() && !widths.contains(cell.column()))
+        selectionModel()->setCurrentIndex(cell.siblingAtColumn(widths.begin()->first), QItemSelectionModel::NoUpdate);
 }
 
 void ListTable::mark(std::function<bool(const ListRow&)> matches) {
@@ -165,7 +197,10 @@ void ListTable::goToTop() {
 void ListTable::notePlace() {
     adjusting_ = true;
     const int first = verticalScrollBar()->value();
-    const bool atTop = first == 0 && rows_.startsList();
+    // New rows come into view at the top, until they have pushed the open row halfway down.
+    const QRect current = visualRect(currentIndex());
+    const bool isReading = marked_ && current.top() > viewport()->height() / 2 && current.top() < viewport()->height();
+    const bool atTop = first == 0 && rows_.startsList() && !isReading;
     topRow_ = atTop || first >= rows_.rowCount() ? std::nullopt : std::optional(rows_.rowAt(first).cursor);
 }
 
@@ -220,7 +255,7 @@ void ListTable::resizeEvent(QResizeEvent* event) {
 
 void ListTable::focusInEvent(QFocusEvent* event) {
     // Qt would make the first row current, unseen, and the Down key would then skip it.
-    QAbstractScrollArea::focusInEvent(event); // NOLINT(bugprone-parent-virtual-call)
+    QAbstractScrollArea::focusInEvent(event);
     viewport()->update();
 }
 
@@ -231,7 +266,7 @@ void ListTable::copySelection() {
             continue;
         QStringList cells;
         for (int column = 0; column < rows_.columnCount(); ++column) {
-            if (isColumnHidden(column))
+            if (!isWanted(column))
                 continue;
             QString text = rows_.index(row, column).data(fullTextRole).toString().simplified();
             // These lines end up in spreadsheets, which would run a customer's name as a formula.

@@ -36,6 +36,7 @@ protected:
 
 private:
     const Column& columnAt(int column) const { return rows_.listing().columns.at(static_cast<std::size_t>(column)); }
+    bool isWanted(int column) const;
     void buildColumnMenu();
     void resetColumns();
     void fitColumns();
@@ -47,6 +48,7 @@ private:
 
     ListModel& rows_;
     QMenu* columnMenu_;
+    std::map<int, bool> chosen_;
     std::map<int, int> draggedWidths_;
     std::function<bool(const ListRow&)> marked_;
     std::optional<Cursor> topRow_;

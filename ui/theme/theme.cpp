@@ -130,8 +130,9 @@ QColor Colors::ink(Tone tone) const {
 }
 
 QColor Colors::wash(Tone tone) const {
-    QColor color = ink(tone);
-    color.setAlphaF(0.12F);
+    // An amber dark enough to read turns to mud when it is thinned.
+    QColor color = tone == Tone::Warning ? QColor(0xff, 0xaa, 0x00) : ink(tone);
+    color.setAlphaF(tone == Tone::Warning ? 0.16F : 0.12F);
     return color;
 }
 

@@ -42,10 +42,10 @@ WelcomePage::WelcomePage(const Workspace& workspace) {
     cards->setLayout(makeRow(
         {makeCard(tr("Look around"),
                   tr("A made-up shop with refunds, disputes and late events. It leaves your database alone."), demo),
-         makeCard(tr("Import history"), tr("Stripe events or objects that you have saved, as JSON or JSON Lines."),
-                  files),
-         makeCard(tr("Join your team"), tr("Open the PostgreSQL or MariaDB database that your team records to."),
-                  connections)},
+         makeCard(tr("Import history"),
+                  tr("Record Stripe events or objects that you have saved as JSON or JSON Lines files."), files),
+         makeCard(tr("Join your team"),
+                  tr("Open the PostgreSQL or MariaDB database that your team already works with."), connections)},
         padding(0, space::large), space::large));
 
     auto* column = makeColumn(this, padding(space::huge, space::huge), space::small);

@@ -100,7 +100,6 @@ void styleAsTable(QTreeView& view) {
     view.setRootIsDecorated(false);
     view.setItemsExpandable(false);
     view.setUniformRowHeights(true);
-    view.setAllColumnsShowFocus(true);
     view.setEditTriggers(QAbstractItemView::NoEditTriggers);
     view.viewport()->setAttribute(Qt::WA_Hover);
 }

@@ -36,8 +36,8 @@ Tone toneOf(std::string_view status) {
 
 QString shortTime(Instant instant, const QTimeZone& zone) {
     const QDateTime time = QDateTime::fromSecsSinceEpoch(toSeconds(instant), zone);
-    const bool thisYear = time.date().year() == QDateTime::currentDateTimeUtc().date().year();
-    return QLocale::c().toString(time, thisYear ? Words::tr("MMM d, HH:mm:ss") : Words::tr("yyyy-MM-dd HH:mm"));
+    const bool isNear = std::chrono::abs(systemNow() - instant) < std::chrono::days(90);
+    return QLocale::c().toString(time, isNear ? Words::tr("MMM d, HH:mm:ss") : Words::tr("yyyy-MM-dd HH:mm"));
 }
 
 QString relativeTime(Instant instant, Instant now) {

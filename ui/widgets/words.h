@@ -25,7 +25,7 @@ template <Named Enum> QString titleOf(Enum value) {
 /// For the name of a status or a verdict.
 Tone toneOf(std::string_view status);
 
-/// "Jan 2, 14:02:11", or with the year if it is not this one.
+/// "Jan 2, 14:02:11", or with the year and without seconds if it is months away.
 QString shortTime(Instant instant, const QTimeZone& zone);
 /// "3 min ago", "in 2 days"
 QString relativeTime(Instant instant, Instant now);

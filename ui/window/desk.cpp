@@ -124,10 +124,13 @@ void Desk::showWorkspace() {
         return;
     }
     outage_->hide();
-    if (!workspace_.pulse().lastDeliveryAt)
+    const bool isEmpty = !workspace_.pulse().lastDeliveryAt;
+    if (isEmpty && stack_->currentWidget() != welcome_) {
         stack_->setCurrentWidget(welcome_);
-    else if (visiblePage() == nullptr)
+        welcome_->setFocus();
+    } else if (!isEmpty && visiblePage() == nullptr) {
         showPlace();
+    }
     resolveLink();
 }
 
