@@ -25,8 +25,8 @@ QModelIndex childNamed(const QAbstractItemModel& model, const QModelIndex& paren
 
 } // namespace
 
-DeliveryView::DeliveryView(QTimeZone zone)
-    : zone_(std::move(zone)), type_(makeParagraph({}, TextLook::Heading)), verdict_(new Pill), reason_(makeParagraph()),
+DeliveryView::DeliveryView(const QTimeZone& zone)
+    : zone_(zone), type_(makeParagraph({}, TextLook::Heading)), verdict_(new Pill), reason_(makeParagraph()),
       record_(makeButton("openRecord", {})), copy_(makeButton("copyPayload", tr("Copy payload"))),
       facts_(new FactList(zone_)), model_(new PayloadModel(this)), tree_(new QTreeView),
       noPayload_(makeParagraph(tr("No payload is kept for duplicates and rejected deliveries."), TextLook::Muted)) {

@@ -21,7 +21,7 @@ struct Payload {
 class DeliveryView : public QWidget {
     Q_OBJECT
 public:
-    explicit DeliveryView(QTimeZone zone);
+    explicit DeliveryView(const QTimeZone& zone);
 
     void present(const DeliveryInfo& delivery);
     void present(Payload payload);

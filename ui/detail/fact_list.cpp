@@ -5,7 +5,7 @@
 
 namespace paydesk::ui {
 
-FactList::FactList(QTimeZone zone) : zone_(std::move(zone)), grid_(new QGridLayout) {
+FactList::FactList(const QTimeZone& zone) : zone_(zone), grid_(new QGridLayout) {
     auto* column = makeColumn(this, padding(space::large, space::medium));
     column->addLayout(grid_);
     column->addStretch();

@@ -12,7 +12,7 @@ namespace paydesk::ui {
 class FactList : public QWidget {
     Q_OBJECT
 public:
-    explicit FactList(QTimeZone zone);
+    explicit FactList(const QTimeZone& zone);
 
     void clear();
     void addHeading(const QString& text);

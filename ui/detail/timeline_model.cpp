@@ -25,7 +25,7 @@ QString Story::asText() const {
     return lines.join('\n');
 }
 
-TimelineModel::TimelineModel(QTimeZone zone, QObject* parent) : QAbstractListModel(parent), zone_(std::move(zone)) {}
+TimelineModel::TimelineModel(const QTimeZone& zone, QObject* parent) : QAbstractListModel(parent), zone_(zone) {}
 
 void TimelineModel::present(std::vector<TimelineEntry> entries, TimelineOrder order) {
     if (order == TimelineOrder::Occurrence)

@@ -37,7 +37,7 @@ struct Story {
 class TimelineModel : public QAbstractListModel {
     Q_OBJECT
 public:
-    TimelineModel(QTimeZone zone, QObject* parent);
+    TimelineModel(const QTimeZone& zone, QObject* parent);
 
     void present(std::vector<TimelineEntry> entries, TimelineOrder order);
     const Story& storyAt(int row) const { return stories_.at(static_cast<std::size_t>(row)); }

@@ -47,13 +47,12 @@ QDate today(const QTimeZone& zone) {
 
 } // namespace
 
-FilterBar::FilterBar(const Listing& listing, QTimeZone zone)
-    : zone_(std::move(zone)), status_(makeChoice("status", tr("Status"))),
-      provider_(makeChoice("provider", tr("Provider"))), period_(makeChoice("period", tr("Date"))),
-      order_(makeChoice("order", tr("Order"))), least_(makeAmountField("least", tr("Min amount"))),
-      most_(makeAmountField("most", tr("Max amount"))), archived_(new QCheckBox(tr("Archived"))),
-      clear_(makeIconButton("clearFilters", "x-lg", tr("Clear filters"))), dates_(new QWidget),
-      firstDay_(makeDayField("firstDay", tr("First day"), today(zone_).addDays(-7))),
+FilterBar::FilterBar(const Listing& listing, const QTimeZone& zone)
+    : zone_(zone), status_(makeChoice("status", tr("Status"))), provider_(makeChoice("provider", tr("Provider"))),
+      period_(makeChoice("period", tr("Date"))), order_(makeChoice("order", tr("Order"))),
+      least_(makeAmountField("least", tr("Min amount"))), most_(makeAmountField("most", tr("Max amount"))),
+      archived_(new QCheckBox(tr("Archived"))), clear_(makeIconButton("clearFilters", "x-lg", tr("Clear filters"))),
+      dates_(new QWidget), firstDay_(makeDayField("firstDay", tr("First day"), today(zone_).addDays(-7))),
       lastDay_(makeDayField("lastDay", tr("Last day"), today(zone_))), complaint_(new Banner("filterComplaint")) {
     archived_->setObjectName("archived");
     archived_->setToolTip(tr("Show archived records too"));

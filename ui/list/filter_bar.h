@@ -16,7 +16,7 @@ namespace paydesk::ui {
 class FilterBar : public QWidget {
     Q_OBJECT
 public:
-    FilterBar(const Listing& listing, QTimeZone zone);
+    FilterBar(const Listing& listing, const QTimeZone& zone);
 
     /// "Today" is worked out anew at each call.
     ListQuery query() const;

@@ -13,8 +13,9 @@ constexpr int restPerSlowQuery = 4;
 
 } // namespace
 
-ListModel::ListModel(Lane& lane, const Listing& listing, std::string_view timeColumn, QTimeZone zone, QObject* parent)
-    : QAbstractTableModel(parent), lane_(lane), listing_(listing), timeColumn_(timeColumn), zone_(std::move(zone)) {}
+ListModel::ListModel(Lane& lane, const Listing& listing, std::string_view timeColumn, const QTimeZone& zone,
+                     QObject* parent)
+    : QAbstractTableModel(parent), lane_(lane), listing_(listing), timeColumn_(timeColumn), zone_(zone) {}
 
 int ListModel::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(rows_.size());

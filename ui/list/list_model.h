@@ -18,7 +18,7 @@ public:
     static constexpr int rowsAhead = 300;
 
     /// `timeColumn` names the column that the list is ordered by in time.
-    ListModel(Lane& lane, const Listing& listing, std::string_view timeColumn, QTimeZone zone,
+    ListModel(Lane& lane, const Listing& listing, std::string_view timeColumn, const QTimeZone& zone,
               QObject* parent = nullptr);
 
     int rowCount(const QModelIndex& parent = {}) const override;
