@@ -31,9 +31,14 @@ function(paydesk_test file)
     endforeach()
 endfunction()
 
-paydesk_sources(pure_tests pure/*_test.cpp)
-foreach(file ${pure_tests})
+paydesk_sources(tests model/*_test.cpp providers/*_test.cpp net/*_test.cpp app/cli_test.cpp)
+foreach(file ${tests})
     paydesk_test(${file})
+endforeach()
+
+paydesk_sources(tests database/*_test.cpp recording/*_test.cpp outbox/*_test.cpp recovery/*_test.cpp app/serve_test.cpp)
+foreach(file ${tests})
+    paydesk_test(${file} ON_EVERY_DATABASE)
 endforeach()
 
 add_subdirectory(ui)

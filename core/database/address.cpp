@@ -61,6 +61,13 @@ bool DatabaseAddress::isLocal() const {
     return host.empty() || isLoopback(QString::fromStdString(host));
 }
 
+DatabaseAddress DatabaseAddress::withSafeDefaults() const {
+    DatabaseAddress safe = *this;
+    if (engine == Engine::Postgresql && !isLocal())
+        safe.options.emplace("sslmode", "verify-full");
+    return safe;
+}
+
 std::string DatabaseAddress::display() const {
     if (!isShared())
         return name;

@@ -24,6 +24,8 @@ struct DatabaseAddress {
     bool isShared() const { return engine != Engine::Sqlite; }
     /// Whether the traffic stays on this machine.
     bool isLocal() const;
+    /// With what a remote server must prove unless the URL says otherwise.
+    DatabaseAddress withSafeDefaults() const;
     /// The path or URL without the password. `parse` reads it back.
     std::string display() const;
 };

@@ -135,14 +135,12 @@ Trouble troubleOf(std::string_view state) {
 }
 
 QString connectOptions(const DatabaseAddress& address) {
-    std::map<std::string, std::string> options = address.options;
+    std::map<std::string, std::string> options = address.withSafeDefaults().options;
     options.insert({{"connect_timeout", "5"},
                     {"application_name", "paydesk"},
                     {"keepalives_idle", "10"},
                     {"keepalives_interval", "5"},
                     {"tcp_user_timeout", "20000"}});
-    if (!address.isLocal())
-        options.emplace("sslmode", "verify-full");
     QStringList pairs;
     for (const auto& [name, value] : options)
         pairs << QString::fromStdString(name) + "='" +

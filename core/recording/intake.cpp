@@ -55,6 +55,7 @@ void Intake::noteHealth(const std::exception* failure) {
 }
 
 void Intake::run(const std::stop_token& stop, Connection& database, Recorder& recorder) {
+    std::chrono::steady_clock::time_point nextSchemaCheck;
     while (true) {
         Queued batch;
         {
@@ -66,11 +67,14 @@ void Intake::run(const std::stop_token& stop, Connection& database, Recorder& re
         }
         std::vector<Receipt> receipts;
         try {
+            // A newer node may have migrated the database since this one started.
+            if (const auto now = std::chrono::steady_clock::now(); now >= nextSchemaCheck) {
+                database.snapshot([&] { requireCurrentSchema(database); });
+                nextSchemaCheck = now + 900ms;
+            }
             if (!batch.deliveries.empty())
                 receipts = recorder.record(batch.deliveries);
-            else if (isHealthy_)
-                requireCurrentSchema(database);
-            else // A full disk can still be read.
+            else if (!isHealthy_) // A full disk can still be read.
                 advanceCounter(database, "row", 1);
             noteHealth(nullptr);
         } catch (const std::exception& error) {
