@@ -23,6 +23,7 @@ find_package(SQLite3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(Libpq REQUIRED IMPORTED_TARGET libpq)
+pkg_check_modules(Rabbitmq REQUIRED IMPORTED_TARGET librabbitmq)
 pkg_check_modules(Curl REQUIRED IMPORTED_TARGET libcurl)
 
 include_directories(${PROJECT_SOURCE_DIR})

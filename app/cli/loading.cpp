@@ -11,6 +11,8 @@ namespace paydesk::cli {
 namespace {
 
 Exit import(Invocation& call) {
+    if (call.flag("announce"))
+        registerConsumers(call.database(), call.settings().consumers);
     ProgressLine line;
     const ImportProgress result = importFiles(
         call.database(), call.arguments(),

@@ -32,6 +32,17 @@ template <Action action> Exit onRecord(Invocation& call) {
     return request(call, action, toString(call.record()));
 }
 
+template <Action action> Exit onConsumer(Invocation& call) {
+    return request(call, action, call.arguments().front());
+}
+
+template <Action action> Exit onDeadLetters(Invocation& call) {
+    const std::int64_t number = call.count("number").value_or(0);
+    if (call.flag("all") == (number > 0))
+        throw UsageError("give either --all or --number N; \"paydesk list queue --status dead\" shows the numbers");
+    return request(call, action, call.arguments().front(), number);
+}
+
 Exit release(Invocation& call) {
     const auto token = call.count("token");
     if (!token)
@@ -55,7 +66,19 @@ Exit grant(Invocation& call) {
 } // namespace
 
 std::vector<Command> operatingCommands() {
+    const std::vector<Option> deadLetterOptions{
+        {"number", "N", "One dead letter"}, {"all", "", "All of the consumer's"}, reasonOption};
     return {
+        {"pause", "CONSUMER", "Hold back a consumer's messages", {reasonOption}, onConsumer<Action::Pause>},
+        {"resume", "CONSUMER", "Send a paused consumer its messages again", {reasonOption}, onConsumer<Action::Resume>},
+        {"retry", "CONSUMER", "Try dead letters again", deadLetterOptions, onDeadLetters<Action::RetryDead>},
+        {"skip", "CONSUMER", "Give up on dead letters, so that their records' later messages go out", deadLetterOptions,
+         onDeadLetters<Action::SkipDead>},
+        {"forget",
+         "CONSUMER",
+         "Drop the queue of a consumer that has left the configuration",
+         {reasonOption},
+         onConsumer<Action::Forget>},
         {"note", "PROVIDER ID TEXT", "Add a note to a record", {kindOption}, note},
         {"archive",
          "PROVIDER ID",

@@ -1,10 +1,12 @@
 #include "app/cli/show.h"
 #include "app/cli/terminal.h"
 #include "core/control/audit.h"
+#include "core/health/consumer_health.h"
 #include "core/health/lease_health.h"
 #include "core/health/status.h"
 #include "core/listing/json_output.h"
 #include "core/listing/text_output.h"
+#include "core/outbox/dispatches.h"
 #include "core/outbox/messages.h"
 #include "core/recording/check.h"
 #include "core/recording/lists.h"
@@ -15,12 +17,14 @@ namespace paydesk::cli {
 namespace {
 
 const Listing& listingNamed(const std::string& name) {
+    static const Listing queue = queueListing();
     const std::array listings{&recordListing(Kind::Payment),
                               &recordListing(Kind::Subscription),
                               &recordListing(Kind::Refund),
                               &recordListing(Kind::Dispute),
                               &deliveryListing(),
                               &outboxListing(),
+                              &queue,
                               &conflictListing(),
                               &leaseListing(),
                               &takeoverListing(),
@@ -112,6 +116,24 @@ Exit status(Invocation& call) {
     return Exit::Done;
 }
 
+Exit consumers(Invocation& call) {
+    const auto all = readConsumers(call.database());
+    if (all.empty())
+        complain("there is no consumer: add a [[consumers]] section to the configuration, and start paydesk serve");
+    for (const ConsumerHealth& health : all) {
+        if (call.flag("json"))
+            printJson(json::object{{"name", health.name},
+                                   {"state", nameOf(health.state)},
+                                   {"pending", health.backlog},
+                                   {"oldest_seconds", health.oldest / 1s},
+                                   {"dead_letters", health.deadLetters},
+                                   {"summary", health.sentence}});
+        else
+            print(harmless(health.name + ": " + health.sentence) + '\n');
+    }
+    return Exit::Done;
+}
+
 Exit check(Invocation& call) {
     const CheckResult result = checkDatabase(call.database(), [&](const Violation& violation) {
         if (call.flag("json"))
@@ -129,7 +151,7 @@ std::vector<Command> readingCommands() {
     return {
         {"list",
          "KIND",
-         "List records, deliveries, messages and more, newest first\n\nKIND is payments, subscriptions, refunds, disputes, deliveries, outbox,\nconflicts, leases, takeovers, lookups or audit.",
+         "List records, deliveries, messages and more, newest first\n\nKIND is payments, subscriptions, refunds, disputes, deliveries, outbox,\nqueue, conflicts, leases, takeovers, lookups or audit.",
          {{"status", "WORD", "Only this status, or for deliveries this verdict"},
           {"provider", "NAME", "Only stripe, apple or google"},
           {"since", "TIME", "Only from this time on"},
@@ -144,6 +166,7 @@ std::vector<Command> readingCommands() {
          list},
         {"show", "PROVIDER ID", "Show one record with its timeline", {kindOption}, show},
         {"status", "", "Count what is waiting or stuck", {}, status},
+        {"consumers", "", "Say how each consumer's messages stand", {}, consumers},
         {"check", "", "Verify every invariant, and each record against its journal", {}, check},
     };
 }

@@ -15,7 +15,7 @@ void printLine(const std::string& line) {
     print(harmless(line) + '\n');
 }
 
-void printEntry(const TimelineEntry& entry, const QTimeZone& zone) {
+void printEntry(const TimelineEntry& entry, const RecordDetail& detail, const QTimeZone& zone) {
     const auto& delivery = entry.delivery;
     printLine(fmt::format("  {}  {:<13}  {}", formatTime(delivery ? delivery->receivedAt : entry.recordedAt, zone),
                           nameOf(entry.verdict),
@@ -31,8 +31,14 @@ void printEntry(const TimelineEntry& entry, const QTimeZone& zone) {
         printLine(fmt::format("      {}{}{}: {}{}{}", change.record, change.record.empty() ? "" : " ", change.field,
                               before, before.empty() ? "" : " -> ", formatValue(change.after, FieldType::Text, zone)));
     }
-    for (const MessageInfo& message : entry.messages)
-        printLine("      announced " + message.type);
+    for (const MessageInfo& message : entry.messages) {
+        std::string line = "      announced " + message.type;
+        if (const auto found = detail.dispatches.find(message.number); found != detail.dispatches.end()) {
+            for (const Dispatch& dispatch : found->second)
+                line += fmt::format("; {}: {}", dispatch.consumer, nameOf(dispatch.state));
+        }
+        printLine(line);
+    }
 }
 
 void printDetail(const RecordDetail& detail, const std::vector<Note>& notes, const QTimeZone& zone) {
@@ -58,7 +64,7 @@ void printDetail(const RecordDetail& detail, const std::vector<Note>& notes, con
         printLine(fmt::format("  {}  {}: {}", formatTime(note.writtenAt, zone), note.author, note.text));
     print("\nTimeline\n");
     for (const TimelineEntry& entry : detail.timeline)
-        printEntry(entry, zone);
+        printEntry(entry, detail, zone);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "app/config/config.h"
 
+#include "app/config/consumers.h"
 #include "app/config/section.h"
 
 #include <QFile>
@@ -76,7 +77,9 @@ Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
             return settings;
     }
     const toml::table table = parseFile(path);
-    const Section top(table, "", path, {"database", "listen", "timezone", "api_token", "lease_seconds", "stripe"});
+    const Section top(table, "", path,
+                      {"database", "listen", "timezone", "api_token", "lease_seconds", "message_days", "inbox_days",
+                       "stripe", "consumers"});
     readDatabase(top, path.parent_path(), settings);
     readListen(top, settings);
     settings.timezone = top.text("timezone").value_or("");
@@ -84,12 +87,16 @@ Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
         top.refuse("timezone", "must be an IANA name, such as \"Europe/Warsaw\"");
     settings.leaseLength =
         std::chrono::seconds(top.integer("lease_seconds", 1, 3600).value_or(settings.leaseLength.count()));
+    settings.retention = {
+        std::chrono::days(top.integer("message_days", 1, 36500).value_or(settings.retention.messages.count())),
+        std::chrono::days(top.integer("inbox_days", 1, 36500).value_or(settings.retention.inbox.count()))};
     if (secrets == Secrets::OnlyForOwnDatabase && settings.database.isShared())
         return settings;
 
     settings.apiToken = top.secret("api_token").value_or("");
     if (const auto section = top.section("stripe", {"webhook_secrets", "api_key", "api_base"}))
         settings.providers.stripe = readStripe(*section);
+    settings.consumers = readConsumers(top);
     return settings;
 }
 

@@ -4,7 +4,7 @@
 
 namespace paydesk {
 
-QueryPool::QueryPool(const DatabaseAddress& address, int threads) {
+QueryPool::QueryPool(const DatabaseAddress& address, int threads, std::size_t mostWaiting) : mostWaiting_(mostWaiting) {
     while (std::ssize(loops_) < threads) {
         loops_.emplace_back("queries", address, [this](Connection& database) {
             return [this, &database](const std::stop_token&) { return runNext(database); };
@@ -13,10 +13,9 @@ QueryPool::QueryPool(const DatabaseAddress& address, int threads) {
 }
 
 void QueryPool::run(Query query, HttpServer::Respond respond) {
-    constexpr std::size_t mostWaiting = 1000;
     {
         const std::scoped_lock lock(mutex_);
-        if (waiting_.size() >= mostWaiting) {
+        if (waiting_.size() >= mostWaiting_) {
             respond(errorResponse(503, "too many requests are waiting"));
             return;
         }
@@ -30,11 +29,14 @@ Duration QueryPool::runNext(Connection& database) {
     std::unique_lock lock(mutex_);
     if (waiting_.empty())
         return 1h;
-    const auto [query, respond] = std::move(waiting_.front());
+    const Query query = std::move(waiting_.front().first);
+    const HttpServer::Respond respond = std::move(waiting_.front().second);
     waiting_.pop_front();
     lock.unlock();
     try {
-        respond(query(database));
+        HttpResponse response;
+        database.snapshot([&] { response = query(database); });
+        respond(std::move(response));
     } catch (const std::exception& error) {
         spdlog::warn("a request failed: {}", error.what());
         respond(errorResponse(503, "cannot answer now"));

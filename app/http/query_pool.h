@@ -13,7 +13,7 @@ class QueryPool {
 public:
     using Query = std::function<HttpResponse(Connection&)>;
 
-    explicit QueryPool(const DatabaseAddress& address, int threads = 2);
+    QueryPool(const DatabaseAddress& address, int threads, std::size_t mostWaiting);
 
     /// Answers 503 if too many are waiting, or if the database fails.
     void run(Query query, HttpServer::Respond respond);
@@ -21,6 +21,7 @@ public:
 private:
     Duration runNext(Connection& database);
 
+    std::size_t mostWaiting_;
     std::mutex mutex_;
     std::deque<std::pair<Query, HttpServer::Respond>> waiting_;
     std::list<WorkerLoop> loops_;

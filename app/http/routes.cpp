@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
+#include "core/health/metrics.h"
 #include "core/listing/json_output.h"
 #include "core/recording/detail.h"
 
@@ -34,7 +35,7 @@ HttpResponse recordResponse(Connection& database, const RecordKey& key) {
 
 Routes::Routes(const Settings& settings, const RecorderOptions& recording)
     : authorization_(settings.apiToken.empty() ? "" : sha256("Bearer " + settings.apiToken)),
-      webhooks_(settings, recording), queries_(settings.database) {}
+      webhooks_(settings, recording), queries_(settings.database, 2, 1000), scrapes_(settings.database, 1, 4) {}
 
 void Routes::handle(const HttpRequest& request, const HttpServer::Respond& respond) {
     constexpr std::string_view webhookPrefix = "/webhooks/";
@@ -49,6 +50,12 @@ void Routes::handle(const HttpRequest& request, const HttpServer::Respond& respo
     } else if (request.path == "/healthz") {
         respond(webhooks_.isReady() ? HttpResponse{200, R"({"ready":true})"}
                                     : errorResponse(503, "the database cannot be written"));
+    } else if (request.path == "/metrics") {
+        scrapes_.run(
+            [](Connection& database) {
+                return HttpResponse{200, prometheusMetrics(database), {}, "text/plain; version=0.0.4"};
+            },
+            respond);
     } else if (request.path.starts_with("/v1/") && !authorization_.empty()) {
         handleApi(request, respond);
     } else {

@@ -20,6 +20,7 @@ private:
     std::string authorization_;
     Webhooks webhooks_;
     QueryPool queries_;
+    QueryPool scrapes_; ///< They need no token, so they must not crowd out the API.
 };
 
 } // namespace paydesk

@@ -2,9 +2,11 @@
 
 #include "core/control/audit.h"
 #include "core/control/roles.h"
+#include "core/outbox/consumers.h"
 #include "core/recording/recorder.h"
 
 #include <QString>
+#include <fmt/format.h>
 
 namespace paydesk {
 namespace {
@@ -36,6 +38,23 @@ std::string carryOut(Connection& database, const Filed& filed) {
         if (!releaseLease(database, {request.target, request.token}))
             throw InputError("that lease has ended or changed hands since it was shown");
         return "Released.";
+    case Action::Pause:
+    case Action::Resume:
+        setPaused(database, request.target, action == Action::Pause);
+        return action == Action::Pause ? "Paused." : "Resumed.";
+    case Action::RetryDead:
+    case Action::SkipDead: {
+        const bool retry = action == Action::RetryDead;
+        const std::int64_t count =
+            remedyDeadLetters(database, request.target, retry ? Remedy::Retry : Remedy::Skip, request.token);
+        if (count == 0)
+            throw InputError("there is no such dead letter");
+        return fmt::format("{} will be {}.",
+                           request.token != 0 ? fmt::format("Dead letter {}", request.token)
+                                              : fmt::format("All dead letters ({})", count),
+                           retry ? "tried again" : "skipped");
+    }
+    case Action::Forget: return fmt::format("Forgotten, with {} waiting.", forgetConsumer(database, request.target));
     }
     return {};
 }

@@ -4,17 +4,17 @@
 
 namespace paydesk {
 
-enum class Action : std::uint8_t { Archive, Restore, ReleaseLease };
+enum class Action : std::uint8_t { Archive, Restore, ReleaseLease, Pause, Resume, RetryDead, SkipDead, Forget };
 constexpr auto namesOf(Action /*tag*/) {
-    return names("archive", "restore", "release_lease");
+    return names("archive", "restore", "release_lease", "pause", "resume", "retry_dead", "skip_dead", "forget");
 }
 
 /// Something that an operator wants done. Only the service's login writes records, so a console files this and a
 /// worker carries it out and writes the audit entry.
 struct Request {
     Action action{};
-    std::string target;     ///< `toString` of a payment's or subscription's key, or a lease's resource.
-    std::int64_t token = 0; ///< The lease's token as the operator saw it.
+    std::string target;     ///< `toString` of a payment's or subscription's key, a lease's resource, or a consumer.
+    std::int64_t token = 0; ///< The lease's token as it was shown; a dead letter's number in the queue, or 0 for all.
     std::string reason;
 };
 

@@ -104,6 +104,15 @@ void Connection::snapshot(const std::function<void()>& work) {
     enclose("{snapshot}", work);
 }
 
+void Connection::notify(std::string_view channel) {
+    if (address_.engine == Engine::Postgresql)
+        execute(fmt::format("NOTIFY {}", channel));
+}
+
+bool Connection::waitForNotification(std::string_view channel, Duration longest) {
+    return guarded([&](Dialect& open) { return open.waitForNotification(channel, longest); });
+}
+
 Instant Connection::now() {
     return scalar<Instant>("SELECT {now}").value();
 }

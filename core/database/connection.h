@@ -93,6 +93,11 @@ public:
     /// Runs reads that all see one moment.
     void snapshot(const std::function<void()>& work);
 
+    /// Wakes those who wait on the channel when the transaction commits. Only PostgreSQL can; the others do nothing.
+    void notify(std::string_view channel);
+    /// On PostgreSQL: whether something may have been announced, as it may when the connection is new.
+    bool waitForNotification(std::string_view channel, Duration longest);
+
     Instant now();
     Dialect& dialect();
 

@@ -21,6 +21,10 @@ public:
     virtual std::int64_t insert(const Table& table, std::span<const Value> cells, OnDuplicate onDuplicate) = 0;
     virtual std::int64_t update(const Table& table, std::size_t matching, std::span<const Value> cells) = 0;
 
+    virtual bool waitForNotification(std::string_view /*channel*/, Duration /*longest*/) {
+        throw std::logic_error("this database has no notifications");
+    }
+
     std::int64_t execute(std::string_view sql) { return run(sql, {}, {}); }
 
 protected:

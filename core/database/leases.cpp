@@ -1,5 +1,6 @@
 #include "core/database/leases.h"
 
+#include "core/base/clock.h"
 #include "core/database/schema.h"
 
 #include <spdlog/spdlog.h>
@@ -55,15 +56,18 @@ LeaseKeeper::LeaseKeeper(const DatabaseAddress& address, Duration length)
           return [this, &database](const std::stop_token&) { return renew(database); };
       }) {}
 
-LeaseKeeper::Held LeaseKeeper::acquire(Connection& database, const std::string& resource, std::string_view worker) {
+LeaseKeeper::Held LeaseKeeper::acquire(Connection& database, const std::string& resource, std::string_view worker,
+                                       Tenure tenure) {
     const auto lease = acquireLease(database, resource, fmt::format("{} {}", processName(), worker), length_);
     if (!lease)
         return nullptr;
-    Held held(new Lease(*lease), [this, &database](const Lease* ending) {
+    Held held(new Lease(*lease), [this, &database, tenure, since = systemNow()](const Lease* ending) {
         const std::unique_ptr<const Lease> owned(ending);
         {
             const std::scoped_lock lock(mutex_);
             held_.erase(ending);
+            if (tenure == Tenure::OnePiece)
+                appendRow(handled_, systemNow(), systemNow() - since, length_);
         }
         try {
             releaseLease(database, *ending);
@@ -79,8 +83,10 @@ LeaseKeeper::Held LeaseKeeper::acquire(Connection& database, const std::string& 
 Duration LeaseKeeper::renew(Connection& database) {
     std::vector<std::int64_t> tokens;
     std::vector<std::string> resources;
+    Values handled;
     {
         const std::scoped_lock lock(mutex_);
+        handled.swap(handled_);
         for (const Lease* lease : held_) {
             tokens.push_back(lease->token);
             resources.push_back(lease->resource);
@@ -91,6 +97,11 @@ Duration LeaseKeeper::renew(Connection& database) {
         database.execute("UPDATE leases SET heartbeat_at = {now}, expires_at = {now} + ? "
                          "WHERE resource IN (?*) AND token IN (?*) AND expires_at > {now}",
                          {length_, resources, tokens});
+    static const Table handling{
+        "handling",
+        {{"ended_at", SqlType::Integer}, {"duration", SqlType::Integer}, {"lease_length", SqlType::Integer}}};
+    if (!handled.empty())
+        database.transaction([&] { database.insert(handling, handled); });
     return length_ / 3;
 }
 

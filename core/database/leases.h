@@ -32,6 +32,11 @@ bool releaseLease(Connection& database, const Lease& lease);
 /// Those of the resources that have a live lease, with their holders.
 std::map<std::string, std::string> liveLeases(Connection& database, std::vector<std::string> resources);
 
+enum class Tenure : std::uint8_t {
+    OnePiece, ///< Of work, whose handling time is kept.
+    Standing,
+};
+
 /// Takes leases for the workers of one process, and renews them for as long as they are held.
 class LeaseKeeper {
 public:
@@ -41,7 +46,8 @@ public:
     LeaseKeeper(const DatabaseAddress& address, Duration length);
 
     /// Null while someone else holds it. The connection must outlive the lease.
-    Held acquire(Connection& database, const std::string& resource, std::string_view worker);
+    Held acquire(Connection& database, const std::string& resource, std::string_view worker,
+                 Tenure tenure = Tenure::OnePiece);
 
 private:
     Duration renew(Connection& database);
@@ -49,6 +55,7 @@ private:
     Duration length_;
     std::mutex mutex_;
     std::set<const Lease*> held_;
+    Values handled_;
     WorkerLoop renewal_;
 };
 

@@ -5,6 +5,7 @@
 #include <QtEndian>
 #include <fmt/format.h>
 #include <libpq-fe.h>
+#include <poll.h>
 
 namespace paydesk {
 namespace {
@@ -215,6 +216,24 @@ public:
                         table, cells);
     }
 
+    bool waitForNotification(std::string_view channel, Duration longest) override {
+        if (channel_ != channel) {
+            execute(fmt::format("LISTEN {}", channel));
+            channel_ = channel;
+            return true;
+        }
+        pollfd socket{PQsocket(connection_), POLLIN, 0};
+        poll(&socket, 1, static_cast<int>(longest / 1ms));
+        if (PQconsumeInput(connection_) == 0)
+            throw DatabaseError(Trouble::Unavailable, "the listening connection was lost");
+        bool notified = false;
+        while (PGnotify* notification = PQnotifies(connection_)) {
+            PQfreemem(notification);
+            notified = true;
+        }
+        return notified;
+    }
+
 private:
     using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
@@ -264,6 +283,7 @@ private:
     PGconn* connection_ = nullptr;
     std::map<std::pair<std::string, std::vector<Oid>>, std::string> statements_;
     std::int64_t prepared_ = 0;
+    std::string channel_;
 };
 
 } // namespace

@@ -51,6 +51,8 @@ FillResult fill(Connection& database, std::int64_t payments, std::uint64_t seed,
                 const std::function<void(const FillResult&)>& onProgress) {
     if (database.scalar("SELECT MAX(id) FROM deliveries"))
         throw UsageError("the database is not empty, and made-up payments must never mix with real ones");
+    if (database.scalar("SELECT MAX(paused) FROM consumers"))
+        throw UsageError("the database has consumers, which would be sent messages about made-up payments");
     Recorder recorder(database, {});
     History history(payments, seed);
     FillResult result;

@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/demo/fill.h"
+#include "core/demo/mishaps.h"
 #include "core/demo/post.h"
 #include "core/demo/stand_in.h"
 #include "core/node/workers.h"
@@ -49,9 +50,11 @@ private:
 struct Showroom::Parts {
     QTemporaryDir folder{QDir::temp().filePath("paydesk-demo-XXXXXX")};
     StandIn providers;
+    ShopSystems systems;
     Settings settings;
     std::optional<Workers> workers;
     std::optional<WorkerLoop> traffic;
+    std::optional<WorkerLoop> mishaps;
 };
 
 Showroom::Showroom(int payments, std::uint64_t seed) : parts_(std::make_unique<Parts>()) {
@@ -60,12 +63,16 @@ Showroom::Showroom(int payments, std::uint64_t seed) : parts_(std::make_unique<P
     Settings& settings = parts_->settings;
     settings.database = DatabaseAddress::parse(parts_->folder.filePath("demo.db").toStdString());
     settings.providers = parts_->providers.settings();
+    settings.consumers = parts_->systems.consumers();
+    settings.sampleInterval = 1s;
     Connection database(settings.database);
     migrate(database);
     fill(database, payments, seed);
     const Workers& workers = parts_->workers.emplace(settings);
     parts_->traffic.emplace("demo traffic", settings.database,
                             stepsOf<Traffic>(&parts_->providers, workers.recorderOptions(), seed + 1));
+    parts_->mishaps.emplace("demo mishaps", settings.database,
+                            stepsOf<Mishaps>(&parts_->providers, workers.recorderOptions(), seed + 2));
 }
 
 Showroom::~Showroom() = default;

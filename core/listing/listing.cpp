@@ -42,7 +42,7 @@ struct Conditions {
 
 Conditions conditionsOf(const Listing& listing, const ListQuery& query) {
     const Listing::Sql& sql = listing.sql;
-    Conditions where{listing, sql.where.empty() ? "1 = 1" : sql.where, {}};
+    Conditions where{listing, sql.where.empty() ? "1 = 1" : sql.where, sql.values};
     if (query.status) {
         where.add(sql.status, "status", "=", *query.status);
         if (std::ranges::find(listing.statuses, *query.status) == listing.statuses.end())

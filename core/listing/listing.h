@@ -51,6 +51,7 @@ struct Listing {
         std::string amount;
         std::string archived;
         std::string order; ///< What `SortBy::Time` sorts by, if not by `time`.
+        Values values;     ///< For the parameters in `from` and `where`.
     };
 
     std::string_view name;

@@ -42,6 +42,7 @@ struct Claim {
     std::optional<Instant> lastEventAt;
     std::optional<Instant> tiedAt;
     bool mayBeRelease = false;
+    bool isOpened = false;
 };
 
 struct PaymentState {

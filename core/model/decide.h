@@ -12,6 +12,13 @@ struct Circumstances {
     Instant newsSince{}; ///< A capture, start or renewal before this is history.
 };
 
+inline constexpr auto messageTypes =
+    names("payment.authorized", "payment.captured", "payment.failed", "payment.canceled", "payment.refunded",
+          "payment.changed", "refund.succeeded", "refund.failed", "refund.reversed", "dispute.opened", "dispute.won",
+          "dispute.lost", "dispute.closed", "subscription.started", "subscription.renewed", "subscription.changed",
+          "subscription.cancellation_scheduled", "subscription.grace", "subscription.on_hold", "subscription.paused",
+          "subscription.resumed", "subscription.ended", "subscription.refunded", "record.corrected");
+
 struct Message {
     std::string type;
     Record record;

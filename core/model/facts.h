@@ -29,6 +29,7 @@ struct Particulars {
     std::optional<std::string> invoice;
     std::optional<std::string> order;
     std::optional<std::string> description;
+    std::optional<Instant> acknowledgeBy; ///< The epoch says that it has been acknowledged.
 
     auto operator<=>(const Particulars&) const = default;
 };
@@ -44,6 +45,7 @@ struct StatedParticulars {
     Stated<std::string> invoice;
     Stated<std::string> order;
     Stated<std::string> description;
+    Stated<Instant> acknowledgeBy;
 };
 
 /// In the order in which they win a tie.
@@ -98,6 +100,7 @@ struct DisputeFact {
     std::optional<Instant> createdAt;
     std::optional<std::string> reason;
     std::optional<Instant> respondBy; ///< The epoch says that no response is allowed.
+    bool onlyIfOpened = false;        ///< An outcome that makes no record unless something opens the dispute.
 };
 
 struct PaymentFact {

@@ -40,9 +40,10 @@ constexpr Field customer{{"customer", "Customer id", Id}, plain<&Record::custome
 constexpr Field customerName{{"customer_name", "Customer", Text, prominent}, plain<&Record::customerName>};
 constexpr Field customerEmail{{"customer_email", "E-mail", Text}, plain<&Record::customerEmail>};
 constexpr Field createdAt{{"created_at", "Created", Time, prominent}, plain<&Record::createdAt>};
-constexpr Field payment{{"payment", "Payment", Id, prominent}, plain<&Record::parent>};
+constexpr Field payment{{"payment", "Payment", Id}, plain<&Record::parent>};
 constexpr Field reason{{"reason", "Reason", Word, prominent}, plain<&Record::reason>};
 constexpr Field items{{"items", "Items", ItemList}, plain<&Record::items>};
+constexpr Field acknowledgeBy{{"acknowledge_by", "Acknowledge by", Time}, plain<&Record::acknowledgeBy>};
 constexpr Field doubt{{"doubt", "Look-up wanted", Word}, plain<&Record::doubt>, false};
 
 std::vector<Field> withCommonFields(std::initializer_list<Field> own) {
@@ -82,6 +83,8 @@ std::span<const Field> fieldsOf(Kind kind) {
             {{"invoice", "Invoice", Id}, plain<&Record::invoice>},
             items,
             createdAt,
+            {{"settled_at", "Settled", Time}, plain<&Record::settledAt>, false},
+            acknowledgeBy,
             doubt,
         }),
         withCommonFields({
@@ -96,13 +99,25 @@ std::span<const Field> fieldsOf(Kind kind) {
             {{"ends_at", "Ends", Time, prominent}, plain<&Record::dueAt>},
             {{"access_until", "Access until", Time}, plain<&Record::accessUntil>},
             items,
+            acknowledgeBy,
             doubt,
         }),
-        withCommonFields({payment, reason, {{"refunded_at", "Refunded", Time, prominent}, plain<&Record::createdAt>}}),
-        withCommonFields(
-            {payment, reason, {{"respond_by", "Respond by", Time, prominent}, plain<&Record::dueAt>}, createdAt}),
+        withCommonFields({customerName,
+                          customerEmail,
+                          customer,
+                          payment,
+                          reason,
+                          {{"refunded_at", "Refunded", Time, prominent}, plain<&Record::createdAt>}}),
+        withCommonFields({customerName,
+                          customerEmail,
+                          customer,
+                          payment,
+                          reason,
+                          {{"respond_by", "Respond by", Time, prominent}, plain<&Record::dueAt>},
+                          createdAt}),
         std::vector{customerName, customerEmail},
         std::vector<Field>{{{"subscription", "Subscription", Id}, plain<&Record::parent>}, customer, items},
+        std::vector<Field>{},
     };
     return byKind.at(static_cast<std::size_t>(kind));
 }

@@ -42,6 +42,8 @@ void copyParticulars(const StatedParticulars& particulars, Record& record) {
     record.invoice = particulars.invoice.value;
     record.order = particulars.order.value;
     record.name = particulars.description.value;
+    if (particulars.acknowledgeBy.value != Instant{})
+        record.acknowledgeBy = particulars.acknowledgeBy.value;
 }
 
 Status statusOf(Phase phase) {

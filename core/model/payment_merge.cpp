@@ -145,8 +145,10 @@ void mergeObject(PaymentState& state, const RefundFact& fact, const When& when, 
 }
 
 void mergeObject(PaymentState& state, const DisputeFact& fact, const When& when, Findings& findings) {
-    mergeClaim(state, Kind::Dispute, fact, when, findings,
-               [&](Claim& claim, const Stamp& stamp) { claim.respondBy.offer(fact.respondBy, stamp); });
+    mergeClaim(state, Kind::Dispute, fact, when, findings, [&](Claim& claim, const Stamp& stamp) {
+        claim.respondBy.offer(fact.respondBy, stamp);
+        claim.isOpened = claim.isOpened || !fact.onlyIfOpened;
+    });
 }
 
 } // namespace

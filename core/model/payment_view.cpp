@@ -112,6 +112,9 @@ Record recordOf(const Claim& claim, const Record& payment) {
         .live = payment.live,
         .createdAt = claim.createdAt,
         .lastEventAt = claim.lastEventAt,
+        .customer = payment.customer,
+        .customerName = payment.customerName,
+        .customerEmail = payment.customerEmail,
         .parent = payment.key.id,
         .reason = claim.reason.value,
         .dueAt = claim.respondBy.value == Instant{} ? std::nullopt : claim.respondBy.value,
@@ -172,7 +175,7 @@ void derive(const PaymentState& state, View& view) {
     const Claim* release = releaseAmong(state);
     for (const Claim& claim : state.claims) {
         view.claims.push_back(recordOf(claim, payment));
-        if (&claim == release)
+        if (&claim == release || (claim.kind == Kind::Dispute && !claim.isOpened))
             view.claims.back().status.reset();
     }
     const ClaimTotals totals = totalsOf(view);
@@ -185,9 +188,16 @@ void derive(const PaymentState& state, View& view) {
     payment.amountRefunded = refunded;
     payment.amountDisputed = totals.disputed;
     payment.createdAt = createdAt(state);
+    for (const Step& step : state.steps) {
+        keepLeast(payment.settledAt, step.capturedAt);
+        if (payment.status == Status::Canceled && phaseOf(step) == Phase::Canceled && step.phase.stamp.undated == 0)
+            keepLeast(payment.settledAt, std::optional(step.phase.stamp.at));
+    }
     payment.method = fromClosestStep(state, &Step::method);
     if (payment.status == Status::Failed)
         payment.reason = either(leading->failure.value, fromClosestStep(state, &Step::failure));
+    if (payment.status != Status::Captured)
+        payment.acknowledgeBy.reset();
     payment.items = state.items.items();
     payment.doubt = doubtOf(state, leading, refunded > totals.refunded);
 }

@@ -13,10 +13,11 @@ constexpr auto namesOf(Provider /*tag*/) {
     return names("stripe", "apple", "google");
 }
 
-/// Customers and invoices only lend their details to the other four kinds, and have no status.
-enum class Kind : std::uint8_t { Payment, Subscription, Refund, Dispute, Customer, Invoice };
+/// The first four are listed. Customers and invoices lend them details, and a purchase is Google's token for a
+/// one-time product, under which its look-ups wait.
+enum class Kind : std::uint8_t { Payment, Subscription, Refund, Dispute, Customer, Invoice, Purchase };
 constexpr auto namesOf(Kind /*tag*/) {
-    return names("payment", "subscription", "refund", "dispute", "customer", "invoice");
+    return names("payment", "subscription", "refund", "dispute", "customer", "invoice", "purchase");
 }
 
 enum class Status : std::uint8_t {
@@ -117,6 +118,8 @@ struct Record {
     std::optional<Instant> trialEndsAt;
     std::optional<Instant> dueAt; ///< A subscription's end; a dispute's deadline.
     std::optional<Instant> accessUntil;
+    std::optional<Instant> settledAt;     ///< When a payment was captured or cancelled.
+    std::optional<Instant> acknowledgeBy; ///< Google refunds the purchase then, unless the app acknowledges it.
     std::optional<Doubt> doubt;
     Items items;
 

@@ -158,6 +158,8 @@ void derive(const SubscriptionState& stored, View& view) {
         record.accessUntil = record.dueAt;
     else if (record.status == Status::Grace)
         record.accessUntil = either(state.graceEndsAt.value, record.dueAt);
+    if (ended || refunded)
+        record.acknowledgeBy.reset();
     if (settled.inDoubt)
         record.doubt = Doubt::Tie;
     else if (state.items.isTruncated())

@@ -51,6 +51,9 @@ struct HttpClient::Transfer {
             curl_easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &status);
         else
             result.reply.failure = curl_easy_strerror(code);
+        long requestBytes = 0;
+        curl_easy_getinfo(easy.get(), CURLINFO_REQUEST_SIZE, &requestBytes);
+        result.reply.wasSent = requestBytes > 0;
         result.reply.status = static_cast<int>(status);
     }
 

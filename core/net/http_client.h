@@ -21,7 +21,8 @@ struct HttpReply {
     std::string body;
     std::map<std::string, std::string, std::less<>> headers; ///< Names in lower case.
     std::string failure;
-    bool isCut = false; ///< The body was longer than allowed.
+    bool wasSent = false; ///< The server may have seen the request.
+    bool isCut = false;   ///< The body was longer than allowed.
 
     bool isSuccess() const { return status >= 200 && status < 300; }
     std::string_view header(std::string_view name) const;

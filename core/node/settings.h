@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/database/address.h"
+#include "core/health/retention.h"
+#include "core/outbox/consumers.h"
 #include "core/providers/provider_settings.h"
 
 #include <optional>
@@ -16,6 +18,9 @@ struct Settings {
     std::string apiToken;
     std::chrono::seconds leaseLength{30};
     ProviderSettings providers;
+    std::vector<ConsumerSettings> consumers;
+    Retention retention;
+    Duration sampleInterval = 5s;
 };
 
 } // namespace paydesk

@@ -1,6 +1,9 @@
 #include "core/node/workers.h"
 
 #include "core/control/requests.h"
+#include "core/health/lag.h"
+#include "core/outbox/messages.h"
+#include "core/outbox/relay.h"
 #include "core/recording/lookup_worker.h"
 
 #include <list>
@@ -17,33 +20,61 @@ WorkerLoop::Step requestSteps(Connection& database) {
     };
 }
 
+WorkerLoop::MakeStep listeningSteps(const std::function<void()>& onCommit) {
+    return [onCommit](Connection& database) {
+        return [&database, onCommit](const std::stop_token&) {
+            if (database.waitForNotification(outboxChannel, 200ms))
+                onCommit();
+            return Duration{};
+        };
+    };
+}
+
 } // namespace
 
 struct Workers::Parts {
     LeaseKeeper leases;
+    CommitCount commits = 0;
     RecorderOptions recording;
-    std::list<WorkerLoop> loops;
+    std::list<WorkerLoop> relays;
+    std::list<WorkerLoop> loops; ///< These wake the relays, so they go first.
 
     explicit Parts(const Settings& settings) : leases(settings.database, settings.leaseLength) {}
 };
 
 Workers::Workers(const Settings& settings) : parts_(std::make_unique<Parts>(settings)) {
-    RecorderOptions& recording = parts_->recording;
-    recording.canLookUp = providersWithCredentials(settings.providers);
+    Parts& parts = *parts_;
+    if (!settings.consumers.empty()) {
+        Connection database(settings.database);
+        registerConsumers(database, settings.consumers);
+    }
+    for (const ConsumerSettings& consumer : settings.consumers)
+        parts.relays.emplace_back("relay " + consumer.name, settings.database,
+                                  stepsOf<Relay>(consumer, &parts.leases, &parts.commits, makeSink));
+    parts.recording = {providersWithCredentials(settings.providers), [&parts] {
+                           ++parts.commits;
+                           for (WorkerLoop& relay : parts.relays)
+                               relay.wake();
+                       }};
+
     const auto start = [&](std::string name, WorkerLoop::MakeStep steps) {
-        parts_->loops.emplace_back(std::move(name), settings.database, std::move(steps));
+        parts.loops.emplace_back(std::move(name), settings.database, std::move(steps));
     };
     start("requests", requestSteps);
-    start("deferred deliveries", stepsOf<DeferredWorker>(recording));
-    for (const Provider provider : recording.canLookUp) {
+    start("deferred deliveries", stepsOf<DeferredWorker>(parts.recording));
+    start("lag samples", stepsOf<LagSampler>(settings.sampleInterval));
+    start("retention", stepsOf<Pruner>(settings.retention));
+    if (settings.database.engine == Engine::Postgresql && !settings.consumers.empty())
+        start("listening for commits", listeningSteps(parts.recording.onCommit));
+    for (const Provider provider : parts.recording.canLookUp) {
         for (int count = 0; count < lookupsAtOnce; ++count)
-            start("look-ups", stepsOf<LookupWorker>(provider, settings.providers, &parts_->leases, recording));
+            start("look-ups", stepsOf<LookupWorker>(provider, settings.providers, &parts.leases, parts.recording));
     }
 }
 
 Workers::~Workers() {
-    for (WorkerLoop& loop : parts_->loops)
-        loop.requestStop();
+    for (auto* loops : {&parts_->loops, &parts_->relays})
+        std::ranges::for_each(*loops, &WorkerLoop::requestStop);
 }
 
 RecorderOptions Workers::recorderOptions() const {

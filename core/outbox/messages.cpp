@@ -1,10 +1,35 @@
 #include "core/outbox/messages.h"
 
 #include "core/listing/json_output.h"
+#include "core/outbox/consumers.h"
 
+#include <QByteArrayList>
 #include <fmt/format.h>
 
 namespace paydesk {
+namespace {
+
+void queueForConsumers(Connection& database, std::span<const NewMessage> messages) {
+    using enum SqlType;
+    static const Table pending{
+        "pending",
+        {{"consumer", Text}, {"message", Integer}, {"owner", Integer}, {"created_at", Integer}, {"state", Text}}};
+    Values cells;
+    database.select("SELECT name, types, test FROM consumers", {}, [&](const SqlRow& row) {
+        const QByteArrayList patterns = QByteArrayView(row.bytes(1)).toByteArray().split(' ');
+        for (const NewMessage& one : messages) {
+            const auto matches = [&](const QByteArray& pattern) {
+                return matchesType(pattern.constData(), one.message.type);
+            };
+            if ((one.message.record.live == true || row.get<bool>(2)) && std::ranges::any_of(patterns, matches))
+                appendRow(cells, row.bytes(0), one.number, one.owner, one.createdAt, "ready");
+        }
+    });
+    if (database.insert(pending, cells) > 0)
+        database.notify(outboxChannel);
+}
+
+} // namespace
 
 void storeMessages(Connection& database, std::span<const NewMessage> messages) {
     using enum SqlType;
@@ -25,7 +50,8 @@ void storeMessages(Connection& database, std::span<const NewMessage> messages) {
         appendRow(cells, number, createdAt, message.type, record.key.id, record.key.provider, record.key.kind,
                   record.version, owner, record.live == true, json::serialize(toJson(record, createdAt)));
     }
-    database.insert(outbox, cells);
+    if (database.insert(outbox, cells) > 0)
+        queueForConsumers(database, messages);
 }
 
 std::string messageId(std::int64_t number, Instant createdAt) {
@@ -34,25 +60,26 @@ std::string messageId(std::int64_t number, Instant createdAt) {
 
 const Listing& outboxListing() {
     using enum FieldType;
-    static const Listing listing = [] {
-        Listing list = withSelectedColumns(
-            {.name = "outbox", .sql = {.from = "outbox", .number = "id", .time = "created_at", .provider = "provider"}},
-            {{{"id", "Message", Count, true}, "id"},
-             {{"created_at", "Created", Time, true}, "created_at"},
-             {{"type", "Type", Text, true}, "type"},
-             {{"provider", "Provider", Word, true}, "provider"},
-             {{"record", "Record", Id, true}, "record_id"},
-             {{"version", "Version", Count, true}, "version"},
-             {{"live", "Live", Flag}, "live"}},
-            "record_id, provider, kind");
-        list.columns.front().type = Id;
-        list.read = [read = list.read](const SqlRow& row, Instant now) {
-            ListRow result = read(row, now);
-            result.values.front() = messageId(row.integer(0), row.instant(1));
-            return result;
-        };
-        return list;
-    }();
+    static const Listing listing = withMessageIds(withSelectedColumns(
+        {.name = "outbox", .sql = {.from = "outbox", .number = "id", .time = "created_at", .provider = "provider"}},
+        {{{"id", "Message", Count, true}, "id"},
+         {{"created_at", "Created", Time, true}, "created_at"},
+         {{"type", "Type", Text, true}, "type"},
+         {{"provider", "Provider", Word, true}, "provider"},
+         {{"record", "Record", Id, true}, "record_id"},
+         {{"version", "Version", Count, true}, "version"},
+         {{"live", "Live", Flag}, "live"}},
+        "record_id, provider, kind"));
+    return listing;
+}
+
+Listing withMessageIds(Listing listing) {
+    listing.columns.front().type = FieldType::Id;
+    listing.read = [read = listing.read](const SqlRow& row, Instant now) {
+        ListRow result = read(row, now);
+        result.values.front() = messageId(row.integer(0), row.instant(1));
+        return result;
+    };
     return listing;
 }
 

@@ -13,12 +13,17 @@ struct NewMessage {
     Message message;
 };
 
-/// Within the transaction that changed the records.
+/// Within the transaction that changed the records. Also queues each for the consumers that want it.
 void storeMessages(Connection& database, std::span<const NewMessage> messages);
 
 /// The id that consumers see. The time keeps it unique when a restored backup hands out a number again.
 std::string messageId(std::int64_t number, Instant createdAt);
 
 const Listing& outboxListing();
+/// Shows the first column, a message's number, as its id. The second must be its time.
+Listing withMessageIds(Listing listing);
+
+/// The PostgreSQL channel on which a commit that queued messages is announced.
+inline constexpr std::string_view outboxChannel = "paydesk_outbox";
 
 } // namespace paydesk

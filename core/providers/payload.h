@@ -16,6 +16,7 @@ struct Parsed {
     std::optional<std::string> apiVersion;
     std::vector<Fact> facts;
     std::vector<RecordKey> mentions; ///< Records that show it in their timeline, though it says nothing of them.
+    std::optional<RecordKey> lookup; ///< It only says that this has changed, and waits for the provider's answer.
     std::string note;
     bool isIncomplete = false; ///< The note is a warning: something that should have made a record could not.
     bool hasFailed = false;    ///< The note is the error.

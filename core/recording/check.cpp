@@ -132,6 +132,8 @@ struct Invariant {
 constexpr std::array invariants{
     Invariant{"message number", "announces a capture that another message announces too",
               "SELECT MIN(id) FROM outbox WHERE type = 'payment.captured' GROUP BY owner HAVING COUNT(*) > 1"},
+    Invariant{"message number", "is queued, but not in the outbox",
+              "SELECT p.message FROM pending p LEFT JOIN outbox o ON o.id = p.message WHERE o.id IS NULL"},
     Invariant{
         "delivery", "is in a timeline, but not in the journal",
         "SELECT t.delivery FROM timeline t LEFT JOIN deliveries d ON d.id = t.delivery WHERE t.delivery IS NOT NULL AND d.id IS NULL"},

@@ -152,6 +152,10 @@ std::optional<RecordDetail> loadDetail(Connection& database, const RecordKey& ke
         if (owner.key != key)
             detail.linked.insert(detail.linked.begin(), owner);
         loadTimeline(database, owner, mostEntries, detail);
+        std::vector<std::int64_t> messages;
+        for (const TimelineEntry& entry : detail.timeline)
+            std::ranges::transform(entry.messages, std::back_inserter(messages), &MessageInfo::number);
+        detail.dispatches = dispatchesOf(database, messages);
         result = std::move(detail);
     });
     return result;

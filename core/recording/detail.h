@@ -3,6 +3,7 @@
 #include "core/database/connection.h"
 #include "core/model/fields.h"
 #include "core/model/verdict.h"
+#include "core/outbox/dispatches.h"
 
 namespace paydesk {
 
@@ -63,7 +64,8 @@ struct RecordDetail {
     std::vector<AttemptInfo> attempts;
     std::vector<Record> linked;          ///< What it belongs to, then what belongs to it, newest first.
     std::vector<TimelineEntry> timeline; ///< In order of arrival. A refund or dispute shows its payment's.
-    bool timelineIsCut = false;          ///< Older entries than these exist.
+    std::map<std::int64_t, std::vector<Dispatch>> dispatches; ///< By the number of a message in the timeline.
+    bool timelineIsCut = false;                               ///< Older entries than these exist.
 };
 
 std::optional<Record> findRecord(Connection& database, const RecordKey& key);

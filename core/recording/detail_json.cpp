@@ -19,7 +19,16 @@ json::value payloadOf(Connection& database, std::int64_t delivery) {
     }
 }
 
-json::object entryJson(Connection& database, const TimelineEntry& entry) {
+json::object messageJson(const MessageInfo& message, const RecordDetail& detail) {
+    json::object consumers;
+    if (const auto found = detail.dispatches.find(message.number); found != detail.dispatches.end()) {
+        for (const Dispatch& dispatch : found->second)
+            consumers[dispatch.consumer] = nameOf(dispatch.state);
+    }
+    return {{"type", message.type}, {"consumers", std::move(consumers)}};
+}
+
+json::object entryJson(Connection& database, const TimelineEntry& entry, const RecordDetail& detail) {
     json::object object;
     if (const auto& delivery = entry.delivery) {
         object = {{"id", delivery->id},
@@ -46,7 +55,7 @@ json::object entryJson(Connection& database, const TimelineEntry& entry) {
     object["changes"] = std::move(changes);
     json::array messages;
     for (const MessageInfo& message : entry.messages)
-        messages.emplace_back(message.type);
+        messages.push_back(messageJson(message, detail));
     object["messages"] = std::move(messages);
     object["payload"] = entry.delivery ? payloadOf(database, entry.delivery->id) : json::value();
     return object;
@@ -74,7 +83,7 @@ json::object toJson(Connection& database, const RecordDetail& detail) {
     object["linked"] = std::move(linked);
     json::array timeline;
     for (const TimelineEntry& entry : detail.timeline)
-        timeline.push_back(entryJson(database, entry));
+        timeline.push_back(entryJson(database, entry, detail));
     object["timeline"] = std::move(timeline);
     return object;
 }

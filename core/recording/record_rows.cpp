@@ -39,6 +39,8 @@ constexpr std::tuple storedMembers{
     Stored{"trial_ends_at", &Record::trialEndsAt},
     Stored{"due_at", &Record::dueAt},
     Stored{"access_until", &Record::accessUntil},
+    Stored{"settled_at", &Record::settledAt},
+    Stored{"acknowledge_by", &Record::acknowledgeBy},
     Stored{"doubt", &Record::doubt},
     Stored{"items", &Record::items},
 };

@@ -24,7 +24,7 @@ CREATE TABLE deliveries (
     parser       {int} NOT NULL,
     payload      {bytes}
 ) {table};
-CREATE INDEX deliveries_by_time ON deliveries (received_at, id);
+CREATE INDEX deliveries_by_time ON deliveries (received_at, id, provider, source, verdict);
 CREATE INDEX deliveries_by_verdict ON deliveries (verdict, received_at, id);
 
 CREATE TABLE inbox (
@@ -65,6 +65,8 @@ CREATE TABLE records (
     trial_ends_at   {int},
     due_at          {int},
     access_until    {int},
+    settled_at      {int},
+    acknowledge_by  {int},
     doubt           {word},
     items           {bytes},
     sort_time       {int} NOT NULL,
@@ -80,6 +82,8 @@ CREATE INDEX records_by_status ON records (kind, status, sort_time, num);
 [mysql] CREATE INDEX records_by_parent ON records (parent);
 [sqlite postgresql] CREATE INDEX records_by_customer ON records (customer) WHERE customer IS NOT NULL;
 [mysql] CREATE INDEX records_by_customer ON records (customer);
+[sqlite postgresql] CREATE INDEX records_to_acknowledge ON records (acknowledge_by) WHERE acknowledge_by IS NOT NULL;
+[mysql] CREATE INDEX records_to_acknowledge ON records (acknowledge_by);
 
 CREATE TABLE timeline (
     owner       {int} NOT NULL,

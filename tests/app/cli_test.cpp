@@ -5,6 +5,7 @@
 #include "tests/support/stripe_events.h"
 
 #include <QJsonDocument>
+#include <QStringEncoder>
 
 using namespace paydesk;
 using namespace paydesk::test;
@@ -116,7 +117,7 @@ private slots:
 
     void showHasTheTimelineWithChangesAndPayloads() {
         Desk desk;
-        desk.import(line(capture("pi_1")) + line(event("refund.created", 5, refund("re_1", "pi_1", 100))));
+        desk.import(line(capture("pi_1")) + line(eventOf("refund.created", 5, refund("re_1", "pi_1", 100))));
         QCOMPARE(desk.paydesk.run({"note", "stripe", "pi_1", "Called back."}).exitCode, 0);
         const json::value shown = desk.paydesk.run({"show", "stripe", "pi_1", "--json"}).rows().at(0);
         VERIFY_JSON(

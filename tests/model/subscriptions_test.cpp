@@ -8,11 +8,11 @@ using namespace paydesk::test;
 namespace {
 
 json::object created(std::string_view status, const json::object& more = {}) {
-    return event("customer.subscription.created", 0, subscription("sub_1", status, more));
+    return eventOf("customer.subscription.created", 0, subscription("sub_1", status, more));
 }
 
 json::object moved(std::int64_t after, std::string_view from, std::string_view to) {
-    return event("customer.subscription.updated", after, subscription("sub_1", to), {{"status", from}});
+    return eventOf("customer.subscription.updated", after, subscription("sub_1", to), {{"status", from}});
 }
 
 json::object withItems(json::array items, bool hasMore = false) {
@@ -20,7 +20,7 @@ json::object withItems(json::array items, bool hasMore = false) {
 }
 
 json::object updated(std::int64_t after, const json::object& more) {
-    return event("customer.subscription.updated", after, subscription("sub_1", "active", more));
+    return eventOf("customer.subscription.updated", after, subscription("sub_1", "active", more));
 }
 
 std::string expect(const std::string& fields, const std::string& messages = {}) {
@@ -62,17 +62,18 @@ private slots:
 
     void aPlanChangeBeatsAReminder() {
         const auto basic = withItems({item("si_1", "prod_basic")});
-        VERIFY_EVERY_ORDER({event("customer.subscription.trial_will_end", 0, subscription("sub_1", "trialing", basic)),
-                            event("customer.subscription.updated", 0,
-                                  subscription("sub_1", "trialing", withItems({item("si_1", "prod_a")})), basic)},
-                           expect("'items': [{'product': 'prod_a'}], 'doubt': null"));
+        VERIFY_EVERY_ORDER(
+            {eventOf("customer.subscription.trial_will_end", 0, subscription("sub_1", "trialing", basic)),
+             eventOf("customer.subscription.updated", 0,
+                     subscription("sub_1", "trialing", withItems({item("si_1", "prod_a")})), basic)},
+            expect("'items': [{'product': 'prod_a'}], 'doubt': null"));
     }
 
     void anEndedSubscriptionNeverReopens() {
         const auto ended = subscription("sub_1", "canceled", {{"ended_at", start() + 50}});
         VERIFY_EVERY_ORDER(
-            {created("active"), event("customer.subscription.deleted", 50, ended),
-             event("customer.subscription.updated", 55, ended), updated(60, {})},
+            {created("active"), eventOf("customer.subscription.deleted", 50, ended),
+             eventOf("customer.subscription.updated", 55, ended), updated(60, {})},
             expect("'status': 'ended', 'has_access': false, 'renews': false, 'ends_at': " + timeAfter(50),
                    "'subscription.ended': 1"));
     }

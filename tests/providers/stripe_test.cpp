@@ -121,7 +121,7 @@ private slots:
     }
 
     void secretsAreRemovedWhereverTheyStand() {
-        json::value payload = event(
+        json::value payload = eventOf(
             "payment_intent.requires_action", 0,
             intent("pi_1", "requires_action",
                    {{"next_action",
@@ -146,7 +146,7 @@ private slots:
     void aWrongValueFailsWithItsName() {
         const auto why = [](const json::object& more) {
             return parsePayload(Provider::Stripe,
-                                event("payment_intent.succeeded", 0, intent("pi_1", "succeeded", more)))
+                                eventOf("payment_intent.succeeded", 0, intent("pi_1", "succeeded", more)))
                 .note;
         };
         QCOMPARE(why({{"amount", "ten"}}), "Not understood: \"amount\" should be a whole number.");

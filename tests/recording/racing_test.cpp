@@ -37,7 +37,7 @@ struct Shop {
         return fmt::format("api_key = '{}'\napi_base = '{}'\n", settings().providers.stripe->apiKey,
                            settings().providers.stripe->apiBase);
     }
-    void raiseDoubt() { deliver(event("charge.refunded", 5, refundedCharge())); }
+    void raiseDoubt() { deliver(eventOf("charge.refunded", 5, refundedCharge())); }
     /// Without the pause that lets other events settle a doubt.
     void deliver(const json::object& payload) {
         ledger.deliver(payload);
@@ -97,7 +97,7 @@ private slots:
         for (int index = 0; index < 100; ++index) {
             const std::string id = fmt::format("pi_{}", index);
             deliveries.push_back(webhookOf(capture(id)));
-            deliveries.push_back(webhookOf(event("charge.succeeded", 0, charge("ch_" + id, id))));
+            deliveries.push_back(webhookOf(eventOf("charge.succeeded", 0, charge("ch_" + id, id))));
         }
         std::vector<std::future<void>> writers;
         for (unsigned writer = 0; writer < 4; ++writer) {
@@ -150,7 +150,7 @@ private slots:
         auto first =
             std::async(std::launch::async, [&] { return one.deliver(with(capture("pi_1"), {{"id", "evt_a"}})); });
         auto second = std::async(std::launch::async, [&] {
-            return other.deliver(with(event("refund.created", 9, refund("re_1", "pi_1", 100)), {{"id", "evt_b"}}));
+            return other.deliver(with(eventOf("refund.created", 9, refund("re_1", "pi_1", 100)), {{"id", "evt_b"}}));
         });
         QTRY_COMPARE(waitingOn("inbox"), 2);
         dying.execute("BEGIN");
@@ -173,12 +173,13 @@ private slots:
         Ledger ledger;
         ledger.deliver(capture("pi_1"));
         std::future<Receipt> second;
-        ledger.recorder.recordTogether(
-            std::array{webhookOf(event("refund.created", 5, refund("re_a", "pi_1", 100)))}, {.beforeCommit = [&](bool) {
-                second = deliverElsewhere(ledger.database.address(),
-                                          event("refund.created", 5, refund("re_b", "pi_1", 200)));
-                QCOMPARE(second.wait_for(300ms), std::future_status::timeout);
-            }});
+        ledger.recorder.recordTogether(std::array{webhookOf(eventOf("refund.created", 5, refund("re_a", "pi_1", 100)))},
+                                       {.beforeCommit = [&](bool) {
+                                           second = deliverElsewhere(
+                                               ledger.database.address(),
+                                               eventOf("refund.created", 5, refund("re_b", "pi_1", 200)));
+                                           QCOMPARE(second.wait_for(300ms), std::future_status::timeout);
+                                       }});
         QCOMPARE(second.get().verdict, Verdict::Applied);
         VERIFY_JSON(ledger.payment("pi_1"), "{'amount_refunded': 300, 'version': 3}");
     }
@@ -193,7 +194,8 @@ private slots:
                                                                : "SET lock_timeout = 20");
         blocker.transaction([&] {
             blocker.execute("SELECT num FROM records {lock}");
-            QCOMPARE(ledger.deliver(event("refund.created", 5, refund("re_1", "pi_1", 100))).verdict, Verdict::Waiting);
+            QCOMPARE(ledger.deliver(eventOf("refund.created", 5, refund("re_1", "pi_1", 100))).verdict,
+                     Verdict::Waiting);
         });
         VERIFY_JSON(rowsOf(*ledger.database, conflictListing()),
                     "[{'outcome': 'exhausted', 'loser': 'webhook refund.created'}]");
@@ -307,9 +309,9 @@ private slots:
         shop.raiseDoubt();
         const Workers workers(shop.settings());
         QTRY_VERIFY(answer.isHeld());
-        QCOMPARE(
-            shop.ledger.deliver(event("charge.dispute.created", 9, dispute("du_1", "pi_1", "needs_response"))).verdict,
-            Verdict::Waiting);
+        QCOMPARE(shop.ledger.deliver(eventOf("charge.dispute.created", 9, dispute("du_1", "pi_1", "needs_response")))
+                     .verdict,
+                 Verdict::Waiting);
         answer.letGo();
         QTRY_VERIFY(shop.isSettled());
         VERIFY_JSON(shop.ledger.payment("pi_1"), "{'status': 'disputed', 'amount_refunded': 3000, 'doubt': null}");
@@ -323,14 +325,14 @@ private slots:
         while (items.size() < 130)
             items.push_back(item(fmt::format("si_{}", items.size()), "prod", 10));
         shop.teach(subscription("sub/long", "active", {{"items", listOf(items)}}));
-        shop.deliver(event("customer.subscription.created", 0,
-                           subscription("sub/long", "active", {{"items", listOf({items[0]}, true)}})));
+        shop.deliver(eventOf("customer.subscription.created", 0,
+                             subscription("sub/long", "active", {{"items", listOf({items[0]}, true)}})));
         shop.teach(subscription("sub_tie", "unpaid"));
-        shop.deliver(event("customer.subscription.updated", 0, subscription("sub_tie", "active")));
-        shop.deliver(event("customer.subscription.updated", 0, subscription("sub_tie", "past_due")));
+        shop.deliver(eventOf("customer.subscription.updated", 0, subscription("sub_tie", "active")));
+        shop.deliver(eventOf("customer.subscription.updated", 0, subscription("sub_tie", "past_due")));
         shop.teach(invoice("in_1", "sub_tie"));
         shop.teach(invoicePayment("in_1", "pi_2"));
-        shop.deliver(event("invoice.paid", 0, invoice("in_1", "sub_tie")));
+        shop.deliver(eventOf("invoice.paid", 0, invoice("in_1", "sub_tie")));
 
         const Workers workers(shop.settings());
         QTRY_VERIFY(shop.isSettled());
@@ -342,7 +344,7 @@ private slots:
     void aDoubtThatEventsSettleCostsNoCall() {
         Shop shop;
         shop.raiseDoubt();
-        shop.deliver(event("refund.created", 5, refund("re_1", "pi_1", 3000)));
+        shop.deliver(eventOf("refund.created", 5, refund("re_1", "pi_1", 3000)));
         const Workers workers(shop.settings());
         QTRY_VERIFY(shop.isSettled());
         QVERIFY(shop.stripe.requests().empty());
@@ -350,7 +352,7 @@ private slots:
 
     void withoutCredentialsADoubtIsOnlyNoted() {
         Ledger ledger;
-        ledger.deliver(event("charge.refunded", 5, refundedCharge()));
+        ledger.deliver(eventOf("charge.refunded", 5, refundedCharge()));
         VERIFY_JSON(ledger.payment("pi_1"), "{'doubt': 'missing_refunds'}");
         QCOMPARE(readStatus(*ledger.database).deliveriesWaiting, 0);
     }
@@ -364,7 +366,7 @@ private slots:
             const Workers workers(wrong);
             QTRY_COMPARE(shop.ledger.count("lookups WHERE last_error LIKE 'Stripe refused the credentials%'"), 1);
         }
-        shop.deliver(event("charge.refunded", 5, refundedCharge("pi_gone")));
+        shop.deliver(eventOf("charge.refunded", 5, refundedCharge("pi_gone")));
         shop.ledger.database->execute("UPDATE lookups SET attempts = 9");
         const Workers workers(shop.settings());
         QTRY_VERIFY(shop.isSettled());

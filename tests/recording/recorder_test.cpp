@@ -110,13 +110,13 @@ private slots:
     void theTimelineSaysWhatEachDeliveryDid() {
         Ledger ledger;
         const auto captured = capture("pi_1", 10);
-        ledger.deliver(event("radar.early_fraud_warning.created", 0,
-                             {{"object", "radar.early_fraud_warning"}, {"payment_intent", "pi_1"}}));
+        ledger.deliver(eventOf("radar.early_fraud_warning.created", 0,
+                               {{"object", "radar.early_fraud_warning"}, {"payment_intent", "pi_1"}}));
         QVERIFY(ledger.payment("pi_1").is_null());
-        ledger.deliver(event("payment_intent.created", 0, intent("pi_1", "requires_payment_method")));
+        ledger.deliver(eventOf("payment_intent.created", 0, intent("pi_1", "requires_payment_method")));
         ledger.deliver(captured);
         ledger.deliver(captured);
-        ledger.deliver(event("payment_intent.processing", 5, intent("pi_1", "processing")));
+        ledger.deliver(eventOf("payment_intent.processing", 5, intent("pi_1", "processing")));
         ledger.deliver(capture("pi_1", 10));
 
         const auto timeline = loadDetail(*ledger.database, paymentKey("pi_1")).value().timeline;
@@ -139,12 +139,12 @@ private slots:
         for (const std::string& id : {std::string("pi_a"), std::string("pi_A"), std::string("pi_a "), text})
             QCOMPARE(ledger
                          .deliver(with(
-                             event("payment_intent.succeeded", 0, intent(id, "succeeded", {{"description", text}})),
+                             eventOf("payment_intent.succeeded", 0, intent(id, "succeeded", {{"description", text}})),
                              {{"id", "evt_" + id}}))
                          .verdict,
                      Verdict::Applied);
         QCOMPARE(ledger
-                     .deliver(event(
+                     .deliver(eventOf(
                          "charge.succeeded", 1,
                          charge("ch_1", text, {{"billing_details", json::object{{"name", std::string("a\0b", 3)}}}})))
                      .verdict,
@@ -158,7 +158,7 @@ private slots:
         ledger.deliver(capture("pi_damaged"));
         ledger.database->execute("UPDATE records SET state = ?", {Blob{"\xff"}});
         const std::array batch{webhookOf(capture("pi_1")), webhookOf(capture("pi_damaged")),
-                               webhookOf(event("charge.succeeded", 0, charge("ch_1", "pi_3", {{"amount", "x"}}))),
+                               webhookOf(eventOf("charge.succeeded", 0, charge("ch_1", "pi_3", {{"amount", "x"}}))),
                                prepareUnreadable(Provider::Stripe, "{cut", "no JSON", "by a test", systemNow()),
                                webhookOf(capture("pi_2"))};
         std::string verdicts;
@@ -198,7 +198,7 @@ private slots:
         };
         QVERIFY(act(Action::Archive, "pi_1"));
         QVERIFY(!act(Action::Archive, "pi_unknown"));
-        ledger.deliver(event("refund.created", 9, refund("re_1", "pi_1", 10000)));
+        ledger.deliver(eventOf("refund.created", 9, refund("re_1", "pi_1", 10000)));
         VERIFY_JSON(ledger.payment("pi_1"), "{'status': 'refunded', 'archived': true, 'version': 3}");
         QVERIFY(rowsOf(*ledger.database, recordListing(Kind::Payment), {}).empty());
         QVERIFY(act(Action::Restore, "pi_1"));
@@ -210,12 +210,12 @@ private slots:
 
     void aCustomersNameReachesTheirRecords() {
         Ledger ledger;
-        ledger.deliver(event("customer.subscription.created", 0, subscription("sub_1", "active")));
-        ledger.deliver(event("customer.updated", 9,
-                             {{"id", "cus_1"}, {"object", "customer"}, {"name", "Ada New"}, {"email", nullptr}}));
+        ledger.deliver(eventOf("customer.subscription.created", 0, subscription("sub_1", "active")));
+        ledger.deliver(eventOf("customer.updated", 9,
+                               {{"id", "cus_1"}, {"object", "customer"}, {"name", "Ada New"}, {"email", nullptr}}));
         ledger.deliver(
-            event("customer.created", 0,
-                  {{"id", "cus_1"}, {"object", "customer"}, {"name", "Ada Old"}, {"email", "ada@example.com"}}));
+            eventOf("customer.created", 0,
+                    {{"id", "cus_1"}, {"object", "customer"}, {"name", "Ada Old"}, {"email", "ada@example.com"}}));
         VERIFY_JSON(ledger.record(Kind::Subscription, "sub_1"),
                     "{'customer_name': 'Ada New', 'customer_email': 'ada@example.com'}");
     }
@@ -238,7 +238,7 @@ private slots:
         QFETCH(QString, problem);
         Ledger ledger;
         ledger.deliver(capture("pi_1"));
-        ledger.deliver(event("refund.created", 9, refund("re_1", "pi_1", 100)));
+        ledger.deliver(eventOf("refund.created", 9, refund("re_1", "pi_1", 100)));
         QCOMPARE(problemsIn(*ledger.database), "");
         ledger.database->execute(damage.toStdString());
         QVERIFY(QString::fromStdString(problemsIn(*ledger.database)).contains(problem));

@@ -29,7 +29,7 @@ json::object listOf(json::array objects, bool hasMore) {
     return {{"object", "list"}, {"data", std::move(objects)}, {"has_more", hasMore}};
 }
 
-json::object event(std::string_view type, std::int64_t after, json::object object, json::object previous) {
+json::object eventOf(std::string_view type, std::int64_t after, json::object object, json::object previous) {
     json::object data{{"object", std::move(object)}};
     if (!previous.empty())
         data["previous_attributes"] = std::move(previous);
@@ -43,7 +43,7 @@ json::object event(std::string_view type, std::int64_t after, json::object objec
 }
 
 json::object olderEvent(std::string_view type, std::int64_t after, json::object object) {
-    return with(event(type, after, std::move(object)), {{"api_version", "2024-06-20"}});
+    return with(eventOf(type, after, std::move(object)), {{"api_version", "2024-06-20"}});
 }
 
 json::object intent(std::string_view id, std::string_view status, const json::object& more) {
@@ -126,7 +126,7 @@ json::object invoicePayment(std::string_view invoice, std::string_view intent) {
 }
 
 json::object capture(std::string_view intentId, std::int64_t after) {
-    return event("payment_intent.succeeded", after, intent(intentId, "succeeded"));
+    return eventOf("payment_intent.succeeded", after, intent(intentId, "succeeded"));
 }
 
 } // namespace paydesk::test

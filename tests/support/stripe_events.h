@@ -16,8 +16,8 @@ json::object with(json::object object, const json::object& members);
 json::object listOf(json::array objects, bool hasMore = false);
 
 /// `after` is in seconds from `start`. Each event has a new id.
-json::object event(std::string_view type, std::int64_t after, json::object object, json::object previous = {});
-/// As `event`, in an API version from before 2025-03-31.
+json::object eventOf(std::string_view type, std::int64_t after, json::object object, json::object previous = {});
+/// As `eventOf`, in an API version from before 2025-03-31.
 json::object olderEvent(std::string_view type, std::int64_t after, json::object object);
 
 /// Of 100 dollars, like the charge, unless `more` says otherwise.
