@@ -41,4 +41,10 @@ foreach(file ${tests})
     paydesk_test(${file} ON_EVERY_DATABASE)
 endforeach()
 
+target_link_libraries(relay_test PRIVATE PkgConfig::Rabbitmq)
+
+add_executable(benchmarks bench/benchmarks.cpp)
+target_link_libraries(benchmarks PRIVATE paydesk_test_support)
+target_precompile_headers(benchmarks REUSE_FROM paydesk_test_support)
+
 add_subdirectory(ui)

@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
+#include "app/cli/terminal.h"
 #include "app/http/routes.h"
+#include "core/node/doctor.h"
 #include "core/node/workers.h"
 
 #include <spdlog/spdlog.h>
@@ -49,10 +51,32 @@ Exit serve(Invocation& call) {
     return Exit::Done;
 }
 
+Exit doctor(Invocation& call) {
+    bool anyProblem = false;
+    const auto report = [&](const Finding& finding) {
+        anyProblem = anyProblem || finding.level == Finding::Level::Problem;
+        if (call.flag("json")) {
+            printJson(json::object{{"subject", finding.subject},
+                                   {"level", nameOf(finding.level)},
+                                   {"text", finding.text},
+                                   {"remedy", finding.remedy}});
+            return;
+        }
+        print(harmless(fmt::format("{:<8} {}: {}", nameOf(finding.level), finding.subject, finding.text)) + '\n');
+        print(finding.remedy.empty() ? "" : fmt::format("{:<8} {}\n", "", finding.remedy));
+    };
+    const Settings& settings = call.settings();
+    report({"configuration", Finding::Level::Fine,
+            "Every setting is understood, and every secret and key file was read.", ""});
+    examine(settings, report);
+    return anyProblem ? Exit::Failed : Exit::Done;
+}
+
 } // namespace
 
 std::vector<Command> serviceCommands() {
-    return {{"serve", "", "Take webhooks, answer the API and run every background worker", {}, serve}};
+    return {{"serve", "", "Take webhooks, answer the API and run every background worker", {}, serve},
+            {"doctor", "", "Check the configuration, database, consumers and credentials", {}, doctor}};
 }
 
 } // namespace paydesk::cli

@@ -1,6 +1,7 @@
 #include "app/config/config.h"
 
 #include "app/config/consumers.h"
+#include "app/config/providers.h"
 #include "app/config/section.h"
 
 #include <QFile>
@@ -54,17 +55,6 @@ void readDatabase(const Section& top, const fs::path& folder, Settings& settings
     }
 }
 
-StripeSettings readStripe(const Section& section) {
-    StripeSettings stripe;
-    for (const std::string& secret : section.texts("webhook_secrets"))
-        stripe.webhookSecrets.push_back(section.resolve("webhook_secrets", secret));
-    if (stripe.webhookSecrets.empty())
-        section.refuse("webhook_secrets", "is missing");
-    stripe.apiKey = section.secret("api_key").value_or("");
-    stripe.apiBase = section.providerUrl("api_base").value_or(stripe.apiBase);
-    return stripe;
-}
-
 } // namespace
 
 Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
@@ -79,7 +69,7 @@ Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
     const toml::table table = parseFile(path);
     const Section top(table, "", path,
                       {"database", "listen", "timezone", "api_token", "lease_seconds", "message_days", "inbox_days",
-                       "stripe", "consumers"});
+                       "stripe", "apple", "google", "consumers"});
     readDatabase(top, path.parent_path(), settings);
     readListen(top, settings);
     settings.timezone = top.text("timezone").value_or("");
@@ -94,8 +84,7 @@ Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
         return settings;
 
     settings.apiToken = top.secret("api_token").value_or("");
-    if (const auto section = top.section("stripe", {"webhook_secrets", "api_key", "api_base"}))
-        settings.providers.stripe = readStripe(*section);
+    settings.providers = readProviderSections(top);
     settings.consumers = readConsumers(top);
     return settings;
 }

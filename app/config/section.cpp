@@ -114,9 +114,11 @@ std::optional<std::string> Section::secret(std::string_view key) const {
 
 std::optional<std::string> Section::providerUrl(std::string_view key) const {
     const auto value = text(key);
-    if (!value)
-        return std::nullopt;
-    const QUrl url(QString::fromStdString(*value), QUrl::StrictMode);
+    return value ? std::optional(checkedProviderUrl(key, *value)) : std::nullopt;
+}
+
+std::string Section::checkedProviderUrl(std::string_view key, const std::string& value) const {
+    const QUrl url(QString::fromStdString(value), QUrl::StrictMode);
     if (url.host().isEmpty() || (url.scheme() != "https" && !(url.scheme() == "http" && isLoopback(url.host()))))
         refuse(key, "must be an https:// address; plain http:// is accepted for loopback only");
     return url.toString(QUrl::StripTrailingSlash | QUrl::FullyEncoded).toStdString();

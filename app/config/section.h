@@ -33,6 +33,8 @@ public:
     /// A provider's address: HTTPS, or HTTP on loopback. Without a slash at its end.
     std::optional<std::string> providerUrl(std::string_view key) const;
 
+    std::string checkedProviderUrl(std::string_view key, const std::string& value) const;
+
     [[noreturn]] void refuse(std::string_view key, std::string_view problem) const;
 
 private:

@@ -5,6 +5,7 @@
 #include "core/health/metrics.h"
 #include "core/listing/json_output.h"
 #include "core/recording/detail.h"
+#include "core/support/access.h"
 
 #include <QByteArray>
 
@@ -77,6 +78,12 @@ void Routes::handleApi(const HttpRequest& request, const HttpServer::Respond& re
     } else if (provider && isOneOf(path[1], "payments", "subscriptions")) {
         const RecordKey key{path[3], *provider, path[1] == "payments" ? Kind::Payment : Kind::Subscription};
         queries_.run([key](Connection& database) { return recordResponse(database, key); }, respond);
+    } else if (path.size() == 4 && path[1] == "customers" && path[3] == "access") {
+        queries_.run(
+            [id = path[2]](Connection& database) {
+                return HttpResponse{200, json::serialize(accessOf(database, id, systemNow()))};
+            },
+            respond);
     } else {
         respond(errorResponse(404, "nothing is served here"));
     }

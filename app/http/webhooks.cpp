@@ -1,9 +1,8 @@
 #include "app/http/webhooks.h"
 
 #include "core/base/clock.h"
-#include "core/providers/stripe/signature.h"
 
-#include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 namespace paydesk {
 namespace {
@@ -30,28 +29,61 @@ Delivery prepare(Provider provider, const WebhookRequest& request, Authentic aut
 
 } // namespace
 
-Webhooks::Webhooks(const Settings& settings, const RecorderOptions& recording) : intake_(settings.database, recording) {
-    if (const auto& stripe = settings.providers.stripe)
-        verifiers_.emplace(Provider::Stripe, stripe::makeVerifier(stripe->webhookSecrets));
+Webhooks::Webhooks(const Settings& settings, const RecorderOptions& recording)
+    : verifiers_(makeVerifiers(settings.providers)), intake_(settings.database, recording) {
+    waiting_.setMaxThreadCount(1);
 }
 
 void Webhooks::receive(Provider provider, const HttpRequest& request, const HttpServer::Respond& respond) {
-    const WebhookRequest webhook{request.header, request.body, systemNow()};
+    try {
+        verifyAndStore(provider, {request.header, request.body, systemNow()}, respond);
+    } catch (const MustWait&) {
+        verifyElsewhere(provider, request, respond);
+    }
+}
+
+void Webhooks::verifyAndStore(Provider provider, const WebhookRequest& request, const HttpServer::Respond& respond) {
     try {
         const auto acknowledge = [respond](const Receipt* receipt) {
             respond(receipt != nullptr
                         ? HttpResponse{200, fmt::format(R"({{"verdict":"{}"}})", nameOf(receipt->verdict))}
                         : cannotStore());
         };
-        if (!intake_.submit(prepare(provider, webhook, verifiers_.at(provider)(webhook)), acknowledge))
+        if (!intake_.submit(prepare(provider, request, verifiers_.at(provider)(request)), acknowledge))
             respond(cannotStore());
     } catch (const NotAuthentic& error) {
         reject(provider, error.what(), respond);
+    } catch (const CannotVerify& error) {
+        spdlog::warn("{} cannot be verified, answering 503: {}", nameOf(provider), error.what());
+        respond(cannotStore());
     }
+}
+
+void Webhooks::verifyElsewhere(Provider provider, const HttpRequest& request, const HttpServer::Respond& respond) {
+    constexpr std::size_t mostBytesWaiting = 4U << 20U;
+    if (bytesWaiting_ > mostBytesWaiting) {
+        respond(cannotStore());
+        return;
+    }
+    bytesWaiting_ += request.body.size();
+    waiting_.start([this, provider, respond, body = std::string(request.body),
+                    authorization = std::string(request.header("Authorization"))] {
+        try {
+            const auto header = [&](std::string_view name) {
+                return name == "Authorization" ? std::string_view(authorization) : std::string_view();
+            };
+            verifyAndStore(provider, {header, body, systemNow(), true}, respond);
+        } catch (const std::exception& error) {
+            spdlog::error("a webhook failed: {}", error.what());
+            respond(cannotStore());
+        }
+        bytesWaiting_ -= body.size();
+    });
 }
 
 void Webhooks::reject(Provider provider, const std::string& why, const HttpServer::Respond& respond) {
     const Instant now = systemNow();
+    const std::scoped_lock lock(mutex_);
     if (std::exchange(rejectionSecond_, toSeconds(now)) != toSeconds(now))
         rejectionsInSecond_ = 0;
     const auto refuse = [respond, why](const Receipt* /*receipt*/) { respond(errorResponse(400, why)); };

@@ -5,6 +5,8 @@
 #include "core/providers/webhook.h"
 #include "core/recording/intake.h"
 
+#include <QThreadPool>
+
 namespace paydesk {
 
 /// Verifies webhooks, and answers each once it is durable.
@@ -20,12 +22,17 @@ public:
     void receive(Provider provider, const HttpRequest& request, const HttpServer::Respond& respond);
 
 private:
+    void verifyAndStore(Provider provider, const WebhookRequest& request, const HttpServer::Respond& respond);
+    void verifyElsewhere(Provider provider, const HttpRequest& request, const HttpServer::Respond& respond);
     void reject(Provider provider, const std::string& why, const HttpServer::Respond& respond);
 
     std::map<Provider, Verifier> verifiers_;
+    std::mutex mutex_;
     std::int64_t rejectionSecond_ = 0;
     int rejectionsInSecond_ = 0;
+    std::atomic<std::size_t> bytesWaiting_ = 0;
     Intake intake_;
+    QThreadPool waiting_;
 };
 
 } // namespace paydesk

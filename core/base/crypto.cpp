@@ -1,19 +1,13 @@
 #include "core/base/crypto.h"
 
+#include "core/base/openssl.h"
+
 #include <QByteArray>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 
 namespace paydesk {
-namespace {
-
-const unsigned char* bytesOf(std::string_view text) {
-    return reinterpret_cast<const unsigned char*>(text.data());
-}
-
-} // namespace
-
 std::string sha256(std::string_view bytes) {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     SHA256(bytesOf(bytes), bytes.size(), digest.data());

@@ -14,7 +14,8 @@ constexpr std::size_t deliveriesPerBatch = 2000;
 
 class History {
 public:
-    History(std::int64_t payments, std::uint64_t seed) : wanted_(payments), shop_(seed, payments / 3), post_(seed) {}
+    History(std::int64_t payments, std::uint64_t seed)
+        : wanted_(payments), shop_(seed, payments / 3), post_(seed, true) {}
 
     std::int64_t told() const { return told_; }
 

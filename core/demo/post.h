@@ -10,7 +10,8 @@ namespace paydesk::demo {
 /// Carries happenings as providers do: most at once, some late, some twice.
 class Post {
 public:
-    explicit Post(std::uint64_t seed) : dice_(seed) {}
+    /// With `withAnswers`, what a look-up would have fetched arrives too.
+    Post(std::uint64_t seed, bool withAnswers) : dice_(seed), withAnswers_(withAnswers) {}
 
     /// What happens by `horizon` arrives by then too, and the rest never.
     void send(const Story& story, Instant horizon = lastInstant);
@@ -18,9 +19,15 @@ public:
     std::vector<Delivery> takeArrivals(Instant until);
 
 private:
+    struct Letter {
+        Provider provider{};
+        Source source{};
+        std::string text; ///< Far smaller than its tree.
+    };
+
     Dice dice_;
-    /// As text, which is far smaller than its tree.
-    std::multimap<Instant, std::pair<Provider, std::string>> underWay_;
+    bool withAnswers_;
+    std::multimap<Instant, Letter> underWay_;
 };
 
 } // namespace paydesk::demo

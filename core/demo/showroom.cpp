@@ -18,7 +18,7 @@ namespace {
 class Traffic {
 public:
     Traffic(Connection& database, StandIn* providers, const RecorderOptions& options, std::uint64_t seed)
-        : providers_(*providers), recorder_(database, options), shop_(seed, 600), post_(seed) {}
+        : providers_(*providers), recorder_(database, options), shop_(seed, 600), post_(seed, false) {}
 
     Duration step(const std::stop_token& /*stop*/) {
         const Instant now = systemNow();

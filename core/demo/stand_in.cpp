@@ -1,5 +1,7 @@
 #include "core/demo/stand_in.h"
 
+#include "core/base/clock.h"
+
 #include <fmt/format.h>
 
 namespace paydesk::demo {
@@ -10,12 +12,24 @@ StandIn::StandIn()
 
 ProviderSettings StandIn::settings() const {
     const std::string base = fmt::format("http://127.0.0.1:{}", server_.port());
-    return {.stripe = StripeSettings{{"whsec_stand_in"}, std::string(StripeStandIn::apiKey), base}};
+    return {.stripe = StripeSettings{{"whsec_stand_in"}, std::string(StripeStandIn::apiKey), base},
+            .apple = apple_.settings(base),
+            .google = google_.settings(base)};
 }
 
 void StandIn::learn(const Happening& happening) {
     const std::scoped_lock lock(mutex_);
-    stripe_.learn(happening.payload);
+    if (happening.provider == Provider::Stripe)
+        stripe_.learn(happening.payload);
+    else if (happening.provider == Provider::Apple)
+        apple_.learn(happening.payload);
+    else
+        google_.learn(JsonView(happening.answer.value())["objects"].elements().front());
+}
+
+void StandIn::limitRate(int requestsPerSecond) {
+    const std::scoped_lock lock(mutex_);
+    requestsPerSecond_ = requestsPerSecond;
 }
 
 void StandIn::intercept(Interception interception) {
@@ -25,7 +39,14 @@ void StandIn::intercept(Interception interception) {
 
 HttpResponse StandIn::answer(const HttpRequest& request) {
     const std::scoped_lock lock(mutex_);
-    return stripe_.answer(request);
+    if (const std::int64_t second = toSeconds(systemNow()); std::exchange(second_, second) != second)
+        requestsInSecond_ = 0;
+    const bool isTooMany = ++requestsInSecond_ > requestsPerSecond_;
+    if (request.path.starts_with("/v1/"))
+        return isTooMany ? StripeStandIn::tooManyRequests() : stripe_.answer(request);
+    if (request.path.starts_with("/inApps/"))
+        return isTooMany ? AppleStandIn::tooManyRequests() : apple_.answer(request);
+    return isTooMany ? GoogleStandIn::tooManyRequests() : google_.answer(request);
 }
 
 std::vector<std::string> StandIn::requests() const {

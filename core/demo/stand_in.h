@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/demo/store_stand_ins.h"
 #include "core/demo/story.h"
 #include "core/demo/stripe_stand_in.h"
 #include "core/providers/provider_settings.h"
@@ -20,6 +21,11 @@ public:
     /// Credentials that it accepts, and its address for every provider.
     ProviderSettings settings() const;
 
+    const AppleSigner& appleSigner() const { return apple_.signer(); }
+    const GoogleSigner& googleSigner() const { return google_.signer(); }
+
+    /// Beyond this many in a second, each provider refuses in its own way.
+    void limitRate(int requestsPerSecond);
     void learn(const Happening& happening);
     void intercept(Interception interception);
     HttpResponse answer(const HttpRequest& request);
@@ -31,6 +37,11 @@ private:
 
     mutable std::mutex mutex_;
     StripeStandIn stripe_;
+    AppleStandIn apple_;
+    GoogleStandIn google_;
+    int requestsPerSecond_ = 150;
+    std::int64_t second_ = 0;
+    int requestsInSecond_ = 0;
     Interception interception_;
     std::vector<std::string> requests_;
     HttpServer server_;

@@ -1,5 +1,6 @@
 #include "core/demo/story.h"
 
+#include "core/demo/store_stories.h"
 #include "core/demo/stripe_stories.h"
 
 #include <QString>
@@ -20,7 +21,7 @@ Buyer buyerOf(std::uint64_t seed) {
     const std::string name = fmt::format("{} {}", dice.pick(firstNames), dice.pick(lastNames));
     QString mailbox = QString::fromStdString(name).normalized(QString::NormalizationForm_D).toLower().replace(' ', '.');
     mailbox.removeIf([](QChar letter) { return letter.isMark(); });
-    Buyer buyer{.id = "cus_" + dice.letters(14), .name = name};
+    Buyer buyer{.id = "cus_" + dice.letters(14), .account = dice.uuid(), .name = name};
     buyer.email = fmt::format("{}{}@example.com", mailbox.toStdString(), dice.between(1, 999));
     buyer.cardBrand = dice.pick(names("visa", "visa", "mastercard", "mastercard", "amex"));
     buyer.cardLastFour = std::to_string(dice.between(1000, 9999));
@@ -37,6 +38,13 @@ std::string Dice::letters(int count) {
     while (std::ssize(text) < count)
         text += pick(alphabet);
     return text;
+}
+
+std::string Dice::uuid() {
+    const std::uint64_t high = engine_();
+    const std::uint64_t low = engine_();
+    return fmt::format("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", high >> 32U, (high >> 16U) & 0xFFFFU, high & 0xFFFU,
+                       low >> 52U, low & 0xFFFF'FFFF'FFFFU);
 }
 
 MinorUnits Product::priceIn(Currency currency) const {
@@ -61,12 +69,28 @@ const Product& pickPlan(Dice& dice) {
     return dice.pick(plans);
 }
 
+const Product& pickAppPurchase(Dice& dice) {
+    static constexpr std::array purchases{Product{"recipes.espresso", "Espresso recipes", 499},
+                                          Product{"timer.lifetime", "Brew timer for life", 1990}};
+    return dice.pick(purchases);
+}
+
+const Product& pickAppPlan(Dice& dice) {
+    static constexpr std::array plans{Product{"coach.monthly", "Brew coach", 599},
+                                      Product{"coach.pro.monthly", "Brew coach pro", 1200}};
+    return dice.pick(plans);
+}
+
 Story Shop::tell(Instant start, Instant horizon, Duration day, std::int64_t mostPayments) {
     Stage stage{dice_, buyerOf(seed_ * 1'000'003 + static_cast<std::uint64_t>(dice_.between(1, buyers_))),
                 start, horizon,
                 day,   mostPayments,
                 {}};
-    if (dice_.percent(10))
+    if (dice_.percent(12))
+        tellAppleStory(stage);
+    else if (dice_.percent(10))
+        tellGoogleStory(stage);
+    else if (dice_.percent(10))
         tellStripeSubscription(stage);
     else
         tellStripeSale(stage);

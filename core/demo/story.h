@@ -18,6 +18,7 @@ public:
     bool percent(int chance) { return between(1, 100) <= chance; }
     template <class Choices> const auto& pick(const Choices& choices) { return choices[engine_() % choices.size()]; }
     std::string letters(int count);
+    std::string uuid();
 
 private:
     std::mt19937_64 engine_;
@@ -25,6 +26,7 @@ private:
 
 struct Buyer {
     std::string id;
+    std::string account; ///< What the shop's app tells the stores.
     std::string name;
     std::string email;
     std::string cardBrand;
@@ -44,6 +46,7 @@ struct Happening {
     Instant at;
     Provider provider{};
     json::value payload;
+    std::optional<json::value> answer; ///< Where the payload is only a signal: what the API says just afterwards.
 };
 
 /// How a record must end once all of its story is known, told without `decide`.

@@ -104,4 +104,8 @@ HttpResponse StripeStandIn::answer(const HttpRequest& request) const {
                : failure(404, "resource_missing");
 }
 
+HttpResponse StripeStandIn::tooManyRequests() {
+    return failure(429, "rate_limit");
+}
+
 } // namespace paydesk::demo

@@ -15,6 +15,7 @@ public:
     /// An event, or a bare object. It becomes that object's present state.
     void learn(const json::value& payload);
     HttpResponse answer(const HttpRequest& request) const;
+    static HttpResponse tooManyRequests();
 
 private:
     using Objects = std::map<std::string, json::object, std::less<>>;

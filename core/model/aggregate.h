@@ -43,6 +43,7 @@ struct Claim {
     std::optional<Instant> tiedAt;
     bool mayBeRelease = false;
     bool isOpened = false;
+    Stated<bool> isWhole;
 };
 
 struct PaymentState {

@@ -90,6 +90,7 @@ struct RefundFact {
     std::optional<Instant> createdAt;
     std::optional<std::string> reason;
     bool mayBeRelease = false;
+    bool isWhole = false; ///< Of all that was paid, even if that is not known or is nothing.
 };
 
 struct DisputeFact {

@@ -138,6 +138,7 @@ void mergeClaim(PaymentState& state, Kind kind, const ClaimFact& fact, const Whe
 void mergeObject(PaymentState& state, const RefundFact& fact, const When& when, Findings& findings) {
     mergeClaim(state, Kind::Refund, fact, when, findings, [&](Claim& claim, const Stamp& stamp) {
         claim.step.offer(fact.step, stamp);
+        claim.isWhole.offer(fact.isWhole, stamp);
         claim.mayBeRelease = claim.mayBeRelease || fact.mayBeRelease;
         if (isUndone(fact.status) && when.dating != Dating::Undated)
             keepLeast(claim.undoneAt, std::optional(when.at));

@@ -173,16 +173,22 @@ void derive(const PaymentState& state, View& view) {
     Record& payment = view.root;
     copyParticulars(state.particulars, payment);
     const Claim* release = releaseAmong(state);
+    const MinorUnits captured = capturedAmount(state);
+    bool refundedWhole = false;
     for (const Claim& claim : state.claims) {
         view.claims.push_back(recordOf(claim, payment));
+        if (claim.isWhole.value == true && claim.status.value == Status::Succeeded) {
+            refundedWhole = true;
+            if (!claim.amount.value && captured > 0)
+                view.claims.back().amount = captured;
+        }
         if (&claim == release || (claim.kind == Kind::Dispute && !claim.isOpened))
             view.claims.back().status.reset();
     }
     const ClaimTotals totals = totalsOf(view);
     const Step* leading = leadingStep(state);
-    const MinorUnits captured = capturedAmount(state);
     const MinorUnits refunded = std::max(totals.refunded, refundedByTotals(state));
-    payment.status = statusFrom(leading, totals, captured, refunded);
+    payment.status = refundedWhole ? Status::Refunded : statusFrom(leading, totals, captured, refunded);
     payment.amount = fromClosestStep(state, &Step::amount);
     payment.amountCaptured = captured;
     payment.amountRefunded = refunded;

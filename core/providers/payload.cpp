@@ -1,6 +1,10 @@
 #include "core/providers/payload.h"
 
 #include "core/base/crypto.h"
+#include "core/providers/apple/parser.h"
+#include "core/providers/apple/signed_data.h"
+#include "core/providers/google/parser.h"
+#include "core/providers/google/push.h"
 #include "core/providers/stripe/parser.h"
 #include "core/providers/stripe/secrets.h"
 
@@ -19,14 +23,16 @@ std::optional<RecordKey> Parsed::subject() const {
     return facts.empty() ? std::nullopt : std::optional(facts.front().record);
 }
 
-Parsed parsePayload(Provider /*provider*/, const json::value& payload) {
+Parsed parsePayload(Provider provider, const json::value& payload) {
     Parsed parsed;
     try {
-        stripe::parse(JsonView(payload), parsed);
+        constexpr std::array parsers{stripe::parse, apple::parse, google::parse};
+        parsers.at(static_cast<std::size_t>(provider))(JsonView(payload), parsed);
     } catch (const InputError& error) {
         if (const auto subject = parsed.subject())
             parsed.mentions = {*subject};
         parsed.facts.clear();
+        parsed.lookup.reset();
         parsed.hasFailed = true;
         parsed.note = fmt::format("Not understood: {}.", error.what());
     }
@@ -46,7 +52,17 @@ std::string withoutSecrets(std::string_view text) {
     return QString::fromUtf8(text).replace(secret, "[removed]").toStdString();
 }
 
-Provider recognise(const json::value& /*entry*/) {
+Provider openImported(json::value& entry) {
+    if (JsonView(entry).has("object"))
+        return Provider::Stripe;
+    if (apple::recognises(JsonView(entry))) {
+        apple::openUnverified(entry);
+        return Provider::Apple;
+    }
+    if (google::recognises(JsonView(entry))) {
+        google::decodeData(entry);
+        return Provider::Google;
+    }
     return Provider::Stripe;
 }
 
@@ -66,6 +82,21 @@ std::optional<std::string> idIn(JsonView place) {
     if (id && id->size() > longestId)
         place.refuse(fmt::format("at most {} bytes long", longestId));
     return id;
+}
+
+std::optional<Currency> currencyIn(JsonView place) {
+    const auto code = place.text();
+    const auto currency = code ? Currency::parse(*code) : std::nullopt;
+    if (code && !currency)
+        place.refuse("three letters");
+    return currency;
+}
+
+std::optional<Instant> millisecondsIn(JsonView place) {
+    const auto count = place.looseInteger();
+    if (count && (*count < 0 || *count / 1000 > toSeconds(lastInstant)))
+        place.refuse("a time in milliseconds since 1970");
+    return count ? std::optional(Instant(std::chrono::milliseconds(*count))) : std::nullopt;
 }
 
 } // namespace paydesk

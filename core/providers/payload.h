@@ -33,8 +33,8 @@ void removeSecrets(Provider provider, json::value& payload);
 /// The same for text that is no JSON, erring towards removing too much.
 std::string withoutSecrets(std::string_view text);
 
-/// Whose JSON an imported entry is.
-Provider recognise(const json::value& entry);
+/// Says whose JSON an imported entry is, and decodes what it holds in signed or base64 form. Throws `InputError`.
+Provider openImported(json::value& entry);
 
 /// What a provider's API answered, as one payload for the journal.
 json::value wrapAnswer(Instant askedAt, json::array objects);
@@ -43,5 +43,18 @@ json::value wrapAnswer(Instant askedAt, json::array objects);
 std::optional<Instant> askedAtOf(JsonView payload);
 /// For parsers: an id of a length that can be stored.
 std::optional<std::string> idIn(JsonView place);
+
+std::optional<Currency> currencyIn(JsonView place);
+std::optional<Instant> millisecondsIn(JsonView place);
+
+/// For parsers: what a provider's word for a state stands for.
+template <class Value, std::size_t count>
+Value lookUp(JsonView place, const std::array<std::pair<std::string_view, Value>, count>& table) {
+    for (const auto& [name, value] : table) {
+        if (place.is(name))
+            return value;
+    }
+    throw InputError("unknown status \"" + place.requiredText().substr(0, 60) + '"');
+}
 
 } // namespace paydesk

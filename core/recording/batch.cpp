@@ -59,10 +59,13 @@ std::vector<Receipt> Batch::record(Versions& seen) {
         if (wanted)
             lookups.push_back(key);
     }
-    queueLookups(context_.database, lookups, occasion.announce);
+    // Most doubts are settled by events that are already on their way, and an answer from the same second as a tie
+    // would only join the tie.
+    queueLookups(context_.database, lookups, occasion.announce, 1500ms);
+    queueLookups(context_.database, std::vector(signalled_.begin(), signalled_.end()), occasion.announce, {});
     auto receipts = journal_.write();
     if (occasion.beforeCommit)
-        occasion.beforeCommit(!conflicts_.empty());
+        occasion.beforeCommit(receipts, !conflicts_.empty());
     return receipts;
 }
 
@@ -88,6 +91,7 @@ void Batch::process(std::size_t index) {
     }
     if (parsed.facts.empty()) {
         journal_.settle(index, parsed.hasFailed ? Verdict::Failed : Verdict::Informational, parsed.note);
+        awaitLookup(index);
         noteOnRecords(index);
         return;
     }
@@ -102,6 +106,16 @@ void Batch::process(std::size_t index) {
         }
     }
     apply(index);
+    awaitLookup(index);
+}
+
+void Batch::awaitLookup(std::size_t index) {
+    const auto& lookup = deliveries_[index].parsed.lookup;
+    if (!lookup || !context_.canLookUp.contains(lookup->provider))
+        return;
+    journal_.defer(index, toString(*lookup), "Waiting: the provider is being asked what changed.",
+                   context_.occasion.announce, Awaits::Lookup);
+    signalled_.insert(*lookup);
 }
 
 void Batch::noteOnRecords(std::size_t index) {

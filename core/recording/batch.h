@@ -34,6 +34,7 @@ private:
     void findConflicts(Versions& seen);
     void process(std::size_t index);
     void apply(std::size_t index);
+    void awaitLookup(std::size_t index);
     void noteOnRecords(std::size_t index);
 
     Context context_;
@@ -43,6 +44,7 @@ private:
     std::map<std::string, std::string> leaseHolders_;
     std::vector<Conflict> conflicts_;
     std::map<RecordKey, bool> wantsLookup_;
+    std::set<RecordKey> signalled_;
 };
 
 } // namespace paydesk

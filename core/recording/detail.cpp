@@ -68,6 +68,11 @@ void loadTimeline(Connection& database, const Record& owner, int most, RecordDet
     std::erase_if(entries, [&](const TimelineEntry& entry) {
         return entry.delivery && !shown.insert(entry.delivery->id).second && entry.verdict == Verdict::Waiting;
     });
+    // A look-up settles a delivery without a second entry.
+    for (TimelineEntry& entry : entries) {
+        if (entry.delivery && entry.verdict == Verdict::Waiting)
+            std::tie(entry.verdict, entry.reason) = std::tie(entry.delivery->verdict, entry.delivery->reason);
+    }
     std::ranges::reverse(entries);
     detail.timeline = std::move(entries);
     if (owner.key.kind != Kind::Payment || !owner.invoice)

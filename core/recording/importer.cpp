@@ -62,7 +62,7 @@ private:
         if (!entry.error.empty())
             throw InputError(entry.error);
         json::value payload = parseJson(entry.text);
-        const Provider provider = recognise(payload);
+        const Provider provider = openImported(payload);
         portion.deliveries.push_back(
             prepareDelivery(provider, Source::Import, std::move(payload), "imported, not verified", systemNow()));
         portion.lines.push_back(entry.line);

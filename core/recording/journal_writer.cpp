@@ -87,9 +87,10 @@ void JournalWriter::settle(std::size_t index, Verdict verdict, std::string reaso
     entries_[index] = {{idOf(index), verdict, std::move(reason)}, true};
 }
 
-void JournalWriter::defer(std::size_t index, const std::string& resource, std::string reason, bool announce) {
+void JournalWriter::defer(std::size_t index, const std::string& resource, std::string reason, bool announce,
+                          Awaits awaits) {
     settle(index, Verdict::Waiting, std::move(reason));
-    appendRow(deferred_, idOf(index), resource, false, announce);
+    appendRow(deferred_, idOf(index), resource, awaits == Awaits::Lookup, announce);
 }
 
 std::vector<Receipt> JournalWriter::write() {

@@ -4,6 +4,8 @@
 
 namespace paydesk {
 
+enum class Awaits : std::uint8_t { FreeRecord, Lookup };
+
 /// The journal's side of one transaction: the inbox, the deliveries' rows, and the queue of those that wait.
 class JournalWriter {
 public:
@@ -18,7 +20,8 @@ public:
         return entries_[index].isSettled ? &entries_[index].receipt : nullptr;
     }
     void settle(std::size_t index, Verdict verdict, std::string reason);
-    void defer(std::size_t index, const std::string& resource, std::string reason, bool announce);
+    void defer(std::size_t index, const std::string& resource, std::string reason, bool announce,
+               Awaits awaits = Awaits::FreeRecord);
 
     std::vector<Receipt> write();
 

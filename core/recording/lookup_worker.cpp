@@ -2,6 +2,7 @@
 
 #include "core/base/backoff.h"
 #include "core/base/clock.h"
+#include "core/providers/webhook.h"
 
 #include <spdlog/spdlog.h>
 
@@ -10,7 +11,12 @@ namespace {
 
 constexpr Duration pollInterval = 400ms;
 /// A provider may announce an object a moment before its API shows it.
-constexpr int triesForMissing = 4;
+constexpr int triesForMissing = 6;
+
+std::vector<std::int64_t> waitingFor(Connection& database, const std::string& resource) {
+    return database.collect("SELECT delivery FROM deferred WHERE resource = ? AND for_lookup = 1", {resource},
+                            [](const SqlRow& row) { return row.integer(0); });
+}
 
 } // namespace
 
@@ -40,7 +46,7 @@ Duration LookupWorker::work(const Lease& lease, const std::stop_token& stop) {
                           });
     if (jobs.empty())
         return {};
-    const Job& job = jobs.front();
+    Job job = jobs.front();
     const Values key{job.key.id, job.key.provider, job.key.kind};
     std::int64_t version = 0;
     bool isWanted = false;
@@ -51,6 +57,8 @@ Duration LookupWorker::work(const Lease& lease, const std::stop_token& stop) {
                              version = row.integer(0);
                              isWanted = !row.isNull(1);
                          });
+        job.waiting = waitingFor(database_, lease.resource);
+        isWanted = isWanted || !job.waiting.empty();
         if (!isWanted)
             finish(lease);
     });
@@ -60,6 +68,9 @@ Duration LookupWorker::work(const Lease& lease, const std::stop_token& stop) {
         failuresInARow_ = 0;
     } catch (const ApiError& error) {
         return handleFailure(job, lease, error);
+    } catch (const NotAuthentic& error) {
+        return handleFailure(
+            job, lease, ApiError(ApiTrouble::Refused, fmt::format("The answer is not authentic: {}", error.what())));
     } catch (const InputError& error) {
         return handleFailure(
             job, lease, ApiError(ApiTrouble::Refused, fmt::format("The answer was not understood: {}", error.what())));
@@ -70,25 +81,36 @@ Duration LookupWorker::work(const Lease& lease, const std::stop_token& stop) {
 void LookupWorker::ask(const Job& job, const Lease& lease, std::int64_t version, const std::stop_token& stop) {
     const Instant askedAt = systemNow();
     json::value answer = wrapAnswer(askedAt, api_->fetch(job.key, stop));
-    const Delivery delivery =
+    Delivery delivery =
         prepareDelivery(provider_, Source::Resync, std::move(answer), "fetched from the API", systemNow());
-    const auto receipts = recorder_.recordTogether(
-        {&delivery, 1}, {
-                            .announce = job.announce,
-                            .lease = lease,
-                            .seen = SeenVersion{job.key, version},
-                            // Whatever won the race may have raised a doubt that this answer is too old to settle.
-                            .beforeCommit =
-                                [&](bool conflicted) {
-                                    if (conflicted)
-                                        database_.execute("UPDATE lookups SET due_at = {now} + ? WHERE resource = ?",
-                                                          {Duration(1500ms), lease.resource});
-                                    else
-                                        finish(lease);
-                                },
-                        });
+    delivery.parsed.mentions.push_back(job.key);
+    const auto conclude = [&](std::span<const Receipt> receipts, bool conflicted) {
+        const Receipt& receipt = receipts.front();
+        settleWaiting(job, receipt.verdict, fmt::format("Looked up at {}. {}", timeMark(askedAt), receipt.reason));
+        // A token for a one-time product is no record: its deliveries lead to the payment that it turned out to be.
+        if (const auto subject = delivery.parsed.subject(); job.key.kind == Kind::Purchase && !job.waiting.empty())
+            database_.execute("UPDATE deliveries SET record_id = ?, record_kind = ? WHERE id IN (?*)",
+                              {subject.value().id, subject.value().kind, job.waiting});
+        // Whatever won the race may have raised a doubt that this answer is too old to settle.
+        if (conflicted)
+            database_.execute("UPDATE lookups SET due_at = {now} + ? WHERE resource = ?",
+                              {Duration(1500ms), lease.resource});
+        else
+            finish(lease);
+    };
+    const auto receipts =
+        recorder_.recordTogether({&delivery, 1}, {job.announce, lease, SeenVersion{job.key, version}, conclude});
     spdlog::info("{} looked up {}={:?}: {}", nameOf(provider_), nameOf(job.key.kind), idForLogs(job.key),
                  nameOf(receipts.front().verdict));
+}
+
+void LookupWorker::settleWaiting(const Job& job, Verdict verdict, const std::string& reason) {
+    if (job.waiting.empty())
+        return;
+    database_.execute("UPDATE deliveries SET verdict = ?, reason = ? WHERE id IN (?*)",
+                      {verdict, reason.substr(0, reason.find_last_not_of(' ') + 1), job.waiting});
+    if (verdict != Verdict::Waiting)
+        database_.execute("DELETE FROM deferred WHERE delivery IN (?*)", {job.waiting});
 }
 
 Duration LookupWorker::handleFailure(const Job& job, const Lease& lease, const ApiError& error) {
@@ -104,8 +126,10 @@ Duration LookupWorker::handleFailure(const Job& job, const Lease& lease, const A
         if (givesUp) {
             recorder_.addRemark(job.key, Verdict::Failed, "look-up",
                                 fmt::format("The look-up failed: {}.", error.what()));
+            settleWaiting(job, Verdict::Failed, fmt::format("The look-up failed: {}.", error.what()));
             finish(lease);
         } else {
+            settleWaiting(job, Verdict::Waiting, fmt::format("Waiting: {}. It will be asked again.", error.what()));
             database_.execute(
                 "UPDATE lookups SET attempts = attempts + 1, due_at = {now} + ?, last_error = ? WHERE resource = ?",
                 {delay, error.what(), lease.resource});
@@ -117,7 +141,10 @@ Duration LookupWorker::handleFailure(const Job& job, const Lease& lease, const A
 }
 
 void LookupWorker::finish(const Lease& lease) {
-    database_.execute("DELETE FROM lookups WHERE resource = ?", {lease.resource});
+    database_.execute(waitingFor(database_, lease.resource).empty()
+                          ? "DELETE FROM lookups WHERE resource = ?"
+                          : "UPDATE lookups SET attempts = 0 WHERE resource = ?",
+                      {lease.resource});
     releaseLease(database_, lease);
 }
 

@@ -18,13 +18,16 @@ private:
         RecordKey key;
         std::int64_t attempts = 0;
         bool announce = true;
+        std::vector<std::int64_t> waiting; ///< The deliveries that an answer to a request sent now will settle.
     };
 
     /// Returns how long the provider should be left alone.
     Duration work(const Lease& lease, const std::stop_token& stop);
     void ask(const Job& job, const Lease& lease, std::int64_t version, const std::stop_token& stop);
     Duration handleFailure(const Job& job, const Lease& lease, const ApiError& error);
-    /// Within a fenced transaction.
+    /// Within a fenced transaction that has locked the record.
+    void settleWaiting(const Job& job, Verdict verdict, const std::string& reason);
+    /// Likewise. The job stays if more deliveries have come to wait for it.
     void finish(const Lease& lease);
 
     Connection& database_;

@@ -6,6 +6,6 @@
 namespace paydesk {
 
 /// Within the transaction that left the records in doubt.
-void queueLookups(Connection& database, std::span<const RecordKey> records, bool announce);
+void queueLookups(Connection& database, std::span<const RecordKey> records, bool announce, Duration delay);
 
 } // namespace paydesk

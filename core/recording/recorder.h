@@ -24,8 +24,8 @@ struct Occasion {
     std::optional<Lease> lease;
     /// The version that the work saw before it left its transaction.
     std::optional<SeenVersion> seen;
-    /// Runs last in the transaction, and is told whether `seen` met a conflict.
-    std::function<void(bool conflicted)> beforeCommit;
+    /// Runs last in the transaction, with the receipts and whether `seen` met a conflict.
+    std::function<void(std::span<const Receipt>, bool conflicted)> beforeCommit;
 };
 
 struct RecorderOptions {

@@ -139,7 +139,7 @@ private slots:
         QVERIFY2(!text.contains("Hidden") && !text.contains("NeverKept"), qPrintable(text));
         QVERIFY(text.contains("redirect_to_url") && text.contains("/v1/refunds") && text.contains("top_secret_plan") &&
                 text.contains("&a=1"));
-        QVERIFY(withoutSecrets(R"({"client_secret": "Hidden", "a": "pi_1_secret_Hidden", "url": "https://x/Hidden)")
+        QVERIFY(withoutSecrets(R"({"client_secret": "Hidden", "a": "pi_1_secret_Hidden", "url": "https:Hidden")")
                     .find("Hidden") == std::string::npos);
     }
 

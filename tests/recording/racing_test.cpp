@@ -174,7 +174,7 @@ private slots:
         ledger.deliver(capture("pi_1"));
         std::future<Receipt> second;
         ledger.recorder.recordTogether(std::array{webhookOf(eventOf("refund.created", 5, refund("re_a", "pi_1", 100)))},
-                                       {.beforeCommit = [&](bool) {
+                                       {.beforeCommit = [&](auto, bool) {
                                            second = deliverElsewhere(
                                                ledger.database.address(),
                                                eventOf("refund.created", 5, refund("re_b", "pi_1", 200)));
@@ -287,7 +287,7 @@ private slots:
         // The lease expires while its holder's last transaction is open, so the taker lists the job and then waits.
         shop.ledger.recorder.recordTogether(
             std::array{importOf(intent("pi_1", "succeeded"))},
-            {.lease = lease, .beforeCommit = [&](bool) {
+            {.lease = lease, .beforeCommit = [&](auto, bool) {
                  QTest::qWait(800);
                  taker = std::async(std::launch::async, [&] {
                      Connection own(shop.settings().database);

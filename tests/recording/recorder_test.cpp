@@ -28,9 +28,13 @@ std::vector<demo::Story> storiesOf(std::uint64_t seed, int count) {
 std::vector<Delivery> shuffledWithRepeats(const std::vector<demo::Story>& stories, std::mt19937& random) {
     std::vector<Delivery> deliveries;
     for (const demo::Story& story : stories) {
-        for (const demo::Happening& happening : story.happenings)
+        for (const demo::Happening& happening : story.happenings) {
             deliveries.insert(deliveries.end(), random() % 4 == 0 ? 2 : 1,
                               webhookOf(happening.payload, happening.provider));
+            if (happening.answer)
+                deliveries.push_back(
+                    prepareDelivery(happening.provider, Source::Resync, *happening.answer, "by a test", systemNow()));
+        }
     }
     std::ranges::shuffle(deliveries, random);
     return deliveries;

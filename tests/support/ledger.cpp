@@ -13,7 +13,9 @@ Delivery webhookOf(const json::value& payload, Provider provider) {
 }
 
 Delivery importOf(const json::value& payload) {
-    return prepareDelivery(recognise(payload), Source::Import, payload, "by a test", systemNow());
+    json::value opened = payload;
+    const Provider provider = openImported(opened);
+    return prepareDelivery(provider, Source::Import, opened, "by a test", systemNow());
 }
 
 json::array rowsOf(Connection& database, const Listing& listing, ListQuery query) {

@@ -215,14 +215,6 @@ std::optional<Instant> timeIn(JsonView place) {
     return seconds ? std::optional(fromSeconds(*seconds)) : std::nullopt;
 }
 
-std::optional<Currency> currencyIn(JsonView place) {
-    const auto code = place.text();
-    const auto currency = code ? Currency::parse(*code) : std::nullopt;
-    if (code && !currency)
-        place.refuse("three letters");
-    return currency;
-}
-
 std::optional<MinorUnits> signedAmountIn(JsonView place, const std::optional<Currency>& currency) {
     constexpr std::int64_t largest = 999'999'999'999;
     const auto amount = place.integer();

@@ -35,19 +35,9 @@ struct Reading {
 std::optional<std::string> idOf(JsonView link);
 std::string ownId(JsonView object);
 std::optional<Instant> timeIn(JsonView place);
-std::optional<Currency> currencyIn(JsonView place);
 std::optional<MinorUnits> amountIn(JsonView place, const std::optional<Currency>& currency);
 /// An invoice's lines may be credits.
 std::optional<MinorUnits> signedAmountIn(JsonView place, const std::optional<Currency>& currency);
-
-template <class Value, std::size_t count>
-Value lookUp(JsonView place, const std::array<std::pair<std::string_view, Value>, count>& table) {
-    for (const auto& [name, value] : table) {
-        if (place.is(name))
-            return value;
-    }
-    throw InputError("unknown status \"" + place.requiredText().substr(0, 60) + '"');
-}
 
 void readIntent(Reading& reading, JsonView intent);
 void readCharge(Reading& reading, JsonView charge);
