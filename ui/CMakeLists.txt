@@ -1,5 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS DBus)
 find_package(Qt6Keychain REQUIRED)
+find_package(QCustomPlotQt6 REQUIRED)
 find_path(BOOTSTRAP_ICONS inbox.svg PATHS /usr/share/bootstrap-icons/svg REQUIRED)
 
 paydesk_sources(sources *.cpp *.h)
@@ -8,16 +9,17 @@ set_target_properties(paydesk_ui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OF
 paydesk_strict(paydesk_ui)
 # Widgets spend their time inside Qt, and compile much sooner this way.
 target_compile_options(paydesk_ui PRIVATE -O1)
-target_link_libraries(paydesk_ui PUBLIC paydesk_core Qt6::Widgets PRIVATE Qt6::Svg qt6keychain)
+target_link_libraries(paydesk_ui PUBLIC paydesk_core Qt6::Widgets PRIVATE Qt6::Svg qt6keychain
+    QCustomPlotQt6::QCustomPlotQt6)
 target_precompile_headers(paydesk_ui PRIVATE
     <algorithm> <filesystem> <functional> <map> <span> <variant> <QApplication> <QBoxLayout> <QComboBox> <QDialog>
     <QLabel> <QLineEdit> <QPainter> <QPushButton> <QSettings> <QStyledItemDelegate> <QTimeZone> <QTimer> <QToolButton>
     <QTreeView> <QKeyEvent>)
 
 set(icons
-    archive arrow-counterclockwise arrow-left arrow-repeat arrow-right box-arrow-up circle-half clipboard credit-card
-    database exclamation-triangle funnel hdd-network hourglass-split inbox journal-check layout-three-columns
-    plus-lg question-circle shield-exclamation shop upload x-lg)
+    archive arrow-counterclockwise arrow-left arrow-repeat arrow-right box-arrow-up check-circle circle-half clipboard
+    credit-card database download exclamation-triangle funnel hdd-network hourglass-split inbox intersect journal-check key
+    layout-three-columns plus-lg question-circle send shield-exclamation shop speedometer2 upload x-lg)
 list(TRANSFORM icons REPLACE "(.+)" "${BOOTSTRAP_ICONS}/\\1.svg")
 qt_add_resources(paydesk_ui icons PREFIX /icons BASE ${BOOTSTRAP_ICONS} FILES ${icons})
 

@@ -29,6 +29,7 @@ struct Options {
     std::optional<int> page;
     std::optional<Theme> theme;
     QString screenshot;
+    std::chrono::seconds delay{};
     std::optional<RecordLink> link;
 };
 
@@ -57,6 +58,7 @@ Options readOptions(const QStringList& arguments) {
         {"page", Words::tr("Start on one of: %1.").arg(pageNames()), "NAME"},
         {"theme", Words::tr("Use the light or the dark theme."), "light|dark"},
         {"screenshot", Words::tr("Save the loaded page as a picture and exit."), "FILE.png"},
+        {"after", Words::tr("Let this much time pass before the screenshot."), "SECONDS"},
         {{"h", "help"}, Words::tr("Show this help.")},
         {"version", Words::tr("Show the version.")},
     });
@@ -78,6 +80,11 @@ Options readOptions(const QStringList& arguments) {
     if (parser.isSet("theme")) {
         require(isOneOf(parser.value("theme"), "light", "dark"), Words::tr("--theme takes light or dark"));
         options.theme = parser.value("theme") == "dark" ? Theme::Dark : Theme::Light;
+    }
+    if (parser.isSet("after")) {
+        options.delay = std::chrono::seconds(parser.value("after").toUShort());
+        require(options.delay > 0s && !options.screenshot.isEmpty(),
+                Words::tr("--after takes a number of seconds, and goes with --screenshot"));
     }
     if (const QStringList links = parser.positionalArguments(); !links.isEmpty()) {
         options.link = RecordLink::parse(links.front());
@@ -148,7 +155,8 @@ int showWindow(const Options& options, const Settings& settings, int stopSignals
     window.show();
 
     if (!options.screenshot.isEmpty())
-        saveOnceLoaded(window, options.screenshot);
+        QTimer::singleShot(options.delay, Qt::PreciseTimer, &window,
+                           [&] { saveOnceLoaded(window, options.screenshot); });
     QSocketNotifier stop(stopSignals, QSocketNotifier::Read);
     QObject::connect(&stop, &QSocketNotifier::activated, &window, [&] {
         stop.setEnabled(false);

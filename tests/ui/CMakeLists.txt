@@ -4,4 +4,5 @@ target_link_libraries(paydesk_console_fixture PUBLIC paydesk_ui paydesk_test_sup
 paydesk_test(console_lists_test.cpp LIBRARIES paydesk_console_fixture)
 paydesk_test(console_window_test.cpp LIBRARIES paydesk_console_fixture)
 paydesk_test(console_team_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
+paydesk_test(console_health_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
 add_dependencies(console_window_test paydesk-console)

@@ -80,6 +80,16 @@ void recordPayments(ScratchDatabase& database, int first, int last) {
 }
 
 Console::Console(const DatabaseAddress& database) : MainWindow({.database = database, .timezone = "UTC"}) {
+    if (!QSettings().contains("page"))
+        goToPage(ui::pageOf(Kind::Payment));
+    start();
+}
+
+Console::Console(const Settings& settings) : MainWindow(settings) {
+    start();
+}
+
+void Console::start() {
     openConfigured();
     show();
     activateWindow();

@@ -29,7 +29,10 @@ void recordPayments(ScratchDatabase& database, int first, int last);
 class Console : public ui::MainWindow {
 public:
     /// Opens `database` as the configured one, and waits until it has loaded or failed.
+    /// It starts on Payments, unless it remembers another page.
     explicit Console(const DatabaseAddress& database);
+    /// Starts where a user would.
+    explicit Console(const Settings& settings);
 
     /// The visible widget of that name, or null.
     template <class Widget = QWidget> Widget* visible(const QString& name = {}) const {
@@ -58,6 +61,7 @@ public:
     QString openId() const;
 
 private:
+    void start();
     void watchModels();
 };
 

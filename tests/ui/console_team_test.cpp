@@ -148,7 +148,7 @@ private slots:
         console.click("archive");
         QTest::keyClicks(&console.get("reason"), "Entered twice");
         console.click("confirm");
-        QTRY_VERIFY_WITH_TIMEOUT(console.get<Banner>("archiveNews").text().startsWith("No worker"), 10'000);
+        QTRY_VERIFY_WITH_TIMEOUT(console.get<Banner>("requestNews").text().startsWith("No worker"), 10'000);
 
         const Workers workers({.database = database.address()});
         QTRY_VERIFY(console.ids().isEmpty());

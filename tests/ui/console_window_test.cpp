@@ -77,7 +77,7 @@ private slots:
         ScratchDatabase database;
         Console console(database.address());
         console.click("startDemo");
-        QCOMPARE(console.get<Pill>("money").text(), "Demo data");
+        QCOMPARE(console.get<Pill>("money").text(), "Demo: made-up money");
         for (const std::string_view page : {"subscriptions", "refunds", "disputes", "payments", "deliveries"}) {
             console.showPage(page);
             QVERIFY(!console.ids().isEmpty());

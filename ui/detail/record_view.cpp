@@ -1,10 +1,10 @@
 #include "ui/detail/record_view.h"
 
 #include "core/base/clock.h"
-#include "ui/detail/archive_dialog.h"
 #include "ui/detail/fact_list.h"
 #include "ui/detail/timeline_view.h"
 #include "ui/widgets/cells.h"
+#include "ui/widgets/request_dialog.h"
 #include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
 
@@ -139,7 +139,7 @@ void RecordView::present(RecordDetail detail) {
     showBalance();
     if (!sameRecord || was.linked != detail_.linked)
         showLinks();
-    if (!sameRecord || was.timeline != detail_.timeline)
+    if (!sameRecord || was.timeline != detail_.timeline || was.dispatches != detail_.dispatches)
         showTimeline(sameRecord);
 }
 
@@ -220,7 +220,7 @@ void RecordView::showLinks() {
 }
 
 void RecordView::showTimeline(bool sameRecord) {
-    timeline_->present(detail_.timeline, static_cast<TimelineOrder>(order_->currentIndex()), sameRecord);
+    timeline_->present(detail_, static_cast<TimelineOrder>(order_->currentIndex()), sameRecord);
     const std::size_t count = detail_.timeline.size();
     timelineNote_->setText(detail_.timelineIsCut ? tr("Only the latest %1 entries").arg(count)
                            : count == 1          ? tr("One entry")
@@ -237,7 +237,18 @@ void RecordView::showWhatIsAllowed() {
 }
 
 void RecordView::askToArchive() {
-    auto* dialog = new ArchiveDialog(workspace_.detailLane(), detail_.record, this);
+    const Record& record = detail_.record;
+    const Proposal proposal{
+        .request = {.action = record.archived ? Action::Restore : Action::Archive, .target = toString(record.key)},
+        .question =
+            (record.archived ? tr("Restore this %1?") : tr("Archive this %1?")).arg(titleOf(record.key.kind).toLower()),
+        .subject = toQt(record.key.id),
+        .effect = record.archived ? tr("It returns to the lists, and its changes are announced again.")
+                                  : tr("It leaves the lists, and its changes are no longer announced to your systems. "
+                                       "It keeps being updated and can be restored. Nothing changes at the provider."),
+        .verb = record.archived ? tr("Restore") : tr("Archive"),
+    };
+    auto* dialog = new RequestDialog(workspace_.detailLane(), proposal, this);
     connect(dialog, &QDialog::accepted, this, &RecordView::recordChanged);
     dialog->open();
 }

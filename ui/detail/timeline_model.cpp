@@ -20,14 +20,19 @@ QString Story::asText() const {
     QStringList lines{QString("%1: %2").arg(title, verdict), times, source, reason};
     for (const Change& change : changes)
         lines << QString("%1: %2 → %3").arg(change.field, change.before.isEmpty() ? "–" : change.before, change.after);
-    lines << messages;
+    for (const Message& message : messages) {
+        lines << message.title;
+        for (const Receipt& receipt : message.receipts)
+            lines << receipt.text;
+    }
     lines.removeAll(QString());
     return lines.join('\n');
 }
 
 TimelineModel::TimelineModel(const QTimeZone& zone, QObject* parent) : QAbstractListModel(parent), zone_(zone) {}
 
-void TimelineModel::present(std::vector<TimelineEntry> entries, TimelineOrder order) {
+void TimelineModel::present(const RecordDetail& detail, TimelineOrder order) {
+    std::vector<TimelineEntry> entries = detail.timeline;
     if (order == TimelineOrder::Occurrence)
         std::ranges::stable_sort(entries, {},
                                  [](const auto& entry) { return occurrenceOf(entry).value_or(arrivalOf(entry)); });
@@ -36,7 +41,7 @@ void TimelineModel::present(std::vector<TimelineEntry> entries, TimelineOrder or
     entries_ = std::move(entries);
     stories_.clear();
     for (const TimelineEntry& entry : entries_)
-        stories_.push_back(tell(entry));
+        stories_.push_back(tell(entry, detail));
     endResetModel();
 }
 
@@ -62,7 +67,7 @@ QVariant TimelineModel::data(const QModelIndex& index, int role) const {
     return tip;
 }
 
-Story TimelineModel::tell(const TimelineEntry& entry) const {
+Story TimelineModel::tell(const TimelineEntry& entry, const RecordDetail& detail) const {
     Story story{
         .position = entry.position,
         .verdict = titleOf(entry.verdict),
@@ -81,12 +86,32 @@ Story TimelineModel::tell(const TimelineEntry& entry) const {
     }
     for (const FieldChange& change : entry.changes)
         story.changes.push_back(tell(change));
-    QStringList types;
-    for (const MessageInfo& message : entry.messages)
-        types << toQt(message.type);
-    if (!types.isEmpty())
-        story.messages = tr("Announced %1").arg(types.join(", "));
+    for (const MessageInfo& message : entry.messages) {
+        story.messages.push_back({tr("Announced %1").arg(toQt(message.type))});
+        if (const auto found = detail.dispatches.find(message.number); found != detail.dispatches.end()) {
+            for (const Dispatch& dispatch : found->second)
+                story.messages.back().receipts.push_back(tell(dispatch));
+        }
+    }
     return story;
+}
+
+Story::Receipt TimelineModel::tell(const Dispatch& dispatch) const {
+    const QString consumer = toQt(dispatch.consumer);
+    const QString error = toQt(dispatch.error.value_or("")).simplified();
+    switch (dispatch.state) {
+    case DispatchState::Delivered:
+        return {tr("%1 has it since %2").arg(consumer, shortTime(dispatch.deliveredAt.value_or(Instant{}), zone_)),
+                Tone::Good};
+    case DispatchState::Ready: return {tr("%1 does not have it yet").arg(consumer), Tone::Warning};
+    case DispatchState::Held:
+        return {tr("%1 gets it after an earlier message that failed").arg(consumer), Tone::Warning};
+    case DispatchState::Retrying: return {tr("%1 will be tried again: %2").arg(consumer, error), Tone::Warning};
+    case DispatchState::Dead: return {tr("%1 did not take it, a dead letter: %2").arg(consumer, error), Tone::Bad};
+    case DispatchState::Skipping:
+    case DispatchState::Skipped: break;
+    }
+    return {tr("%1 will not get it: skipped by an operator").arg(consumer), Tone::Neutral};
 }
 
 Story::Change TimelineModel::tell(const FieldChange& change) const {

@@ -18,6 +18,17 @@ struct Story {
         QString after;
     };
 
+    /// How a message stands with one consumer.
+    struct Receipt {
+        QString text;
+        Tone tone = Tone::Neutral;
+    };
+
+    struct Message {
+        QString title;
+        std::vector<Receipt> receipts;
+    };
+
     std::int64_t position = 0;
     std::optional<std::int64_t> delivery;
     QString link; ///< To the delivery.
@@ -28,7 +39,7 @@ struct Story {
     QString source;
     QString reason;
     std::vector<Change> changes;
-    QString messages;
+    std::vector<Message> messages;
 
     QString asText() const;
 };
@@ -39,7 +50,7 @@ class TimelineModel : public QAbstractListModel {
 public:
     TimelineModel(const QTimeZone& zone, QObject* parent);
 
-    void present(std::vector<TimelineEntry> entries, TimelineOrder order);
+    void present(const RecordDetail& detail, TimelineOrder order);
     const Story& storyAt(int row) const { return stories_.at(static_cast<std::size_t>(row)); }
     QModelIndex indexOf(std::int64_t position) const;
 
@@ -47,7 +58,8 @@ public:
     QVariant data(const QModelIndex& index, int role) const override;
 
 private:
-    Story tell(const TimelineEntry& entry) const;
+    Story tell(const TimelineEntry& entry, const RecordDetail& detail) const;
+    Story::Receipt tell(const Dispatch& dispatch) const;
     Story::Change tell(const FieldChange& change) const;
     QString timesOf(const TimelineEntry& entry) const;
 

@@ -42,7 +42,11 @@ public:
             change(each, unfolded);
         if (folds)
             paragraph(Words::tr("%1 more fields").arg(story.changes.size() - shown), colors().accent);
-        paragraph(story.messages, colors().info);
+        for (const Story::Message& message : story.messages) {
+            paragraph(message.title, colors().info);
+            for (const Story::Receipt& receipt : message.receipts)
+                paragraph(receipt.text, colors().ink(receipt.tone), space::medium);
+        }
         paragraph(story.source, colors().muted);
     }
 
@@ -160,7 +164,7 @@ TimelineView::TimelineView(const QTimeZone& zone) : model_(new TimelineModel(zon
     verticalScrollBar()->setSingleStep(lineHeight);
 }
 
-void TimelineView::present(std::vector<TimelineEntry> entries, TimelineOrder order, bool sameRecord) {
+void TimelineView::present(const RecordDetail& detail, TimelineOrder order, bool sameRecord) {
     const auto positionAt = [&](const QModelIndex& index) {
         return sameRecord && index.isValid() ? model_->storyAt(index.row()).position : -1;
     };
@@ -171,7 +175,7 @@ void TimelineView::present(std::vector<TimelineEntry> entries, TimelineOrder ord
     if (!sameRecord)
         unfolded_.clear();
 
-    model_->present(std::move(entries), order);
+    model_->present(detail, order);
     executeDelayedItemsLayout();
     setCurrentIndex(model_->indexOf(current));
     scrollToTop();

@@ -16,7 +16,7 @@ public:
     explicit TimelineView(const QTimeZone& zone);
 
     /// Keeps the user's place if these are the same record's entries.
-    void present(std::vector<TimelineEntry> entries, TimelineOrder order, bool sameRecord);
+    void present(const RecordDetail& detail, TimelineOrder order, bool sameRecord);
 
 signals:
     void payloadWanted(paydesk::ui::DeliveryId delivery);

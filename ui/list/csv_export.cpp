@@ -38,8 +38,8 @@ void CsvExport::start(const Lane& database, const Listing& listing, const ListQu
     showProgress(0);
     lane_ = database.branch();
     job_ = lane_->run(
-        [this, listing = &listing, query, path](Connection& connection, const Reply& reply) {
-            return writeCsv(connection, *listing, query, path, [&](std::int64_t rows) {
+        [this, listing, query, path](Connection& connection, const Reply& reply) {
+            return writeCsv(connection, listing, query, path, [&](std::int64_t rows) {
                 if (rows % rowsPerReport == 0)
                     reply.post([this, rows] { showProgress(rows); });
                 return reply.isWanted();

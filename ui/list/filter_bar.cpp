@@ -1,12 +1,13 @@
 #include "ui/list/filter_bar.h"
 
+#include "core/health/consumer_health.h"
 #include "ui/widgets/words.h"
 
 namespace paydesk::ui {
 namespace {
 
 /// In the order of the choices.
-enum class Period : std::uint8_t { Any, Today, Week, Month, Custom };
+enum class Period : std::uint8_t { Any, Today, Week, Month, Custom, Imposed };
 enum class Order : std::uint8_t { Newest, Oldest, Largest, Smallest };
 
 template <class Enum> Enum chosen(const QComboBox* choice) {
@@ -130,6 +131,10 @@ ListQuery FilterBar::query() const {
         query.since = startOf(firstDay_->date());
         query.until = startOf(lastDay_->date().addDays(1));
         break;
+    case Period::Imposed:
+        query.since = imposed_.since;
+        query.until = imposed_.until;
+        break;
     }
     return query;
 }
@@ -146,6 +151,31 @@ void FilterBar::clear() {
         most_->clear();
         for (QComboBox* choice : {status_, provider_, period_})
             choice->setCurrentIndex(0);
+    }
+    commit();
+}
+
+void FilterBar::impose(const ListQuery& query) {
+    {
+        const QSignalBlocker quiet(this);
+        clear();
+        imposed_ = query;
+        archived_->setChecked(query.withArchived);
+        if (query.status)
+            status_->setCurrentIndex(status_->findData(toQt(*query.status)));
+        if (query.provider)
+            provider_->setCurrentIndex(provider_->findData(toQt(nameOf(*query.provider))));
+        // A link's times are not whole days, so they get a choice of their own.
+        period_->removeItem(static_cast<int>(Period::Imposed));
+        if (query.since) {
+            const QString since = shortTime(*query.since, zone_);
+            period_->addItem(query.until ? tr("Before %1").arg(shortTime(*query.until, zone_))
+                                         : tr("Since %1").arg(since));
+            if (query.until && *query.until - *query.since < 24h)
+                period_->setItemText(static_cast<int>(Period::Imposed),
+                                     tr("%1 + %2").arg(since, toQt(formatDuration(*query.until - *query.since))));
+            period_->setCurrentIndex(static_cast<int>(Period::Imposed));
+        }
     }
     commit();
 }

@@ -23,6 +23,8 @@ public:
     /// Whether anything narrows the list.
     bool isFiltering() const;
     void clear();
+    /// Replaces the filters by the status, provider and times of `query`.
+    void impose(const ListQuery& query);
     void focusFirst();
     /// Sorts by `sortBy`, or turns the order round if it already does.
     void toggleSort(SortBy sortBy);
@@ -56,6 +58,7 @@ private:
     Banner* complaint_;
     QHBoxLayout* row_ = nullptr;
     QTimer typing_;
+    ListQuery imposed_;
 };
 
 } // namespace paydesk::ui

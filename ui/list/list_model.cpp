@@ -15,27 +15,28 @@ constexpr int restPerSlowQuery = 4;
 
 ListModel::ListModel(Lane& lane, const Listing& listing, std::string_view timeColumn, const QTimeZone& zone,
                      QObject* parent)
-    : QAbstractTableModel(parent), lane_(lane), listing_(listing), timeColumn_(timeColumn), zone_(zone) {}
+    : QAbstractTableModel(parent), lane_(lane), listing_(std::make_shared<const Listing>(listing)),
+      timeColumn_(timeColumn), zone_(zone) {}
 
 int ListModel::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(rows_.size());
 }
 
 int ListModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(listing_.columns.size());
+    return parent.isValid() ? 0 : static_cast<int>(listing_->columns.size());
 }
 
 QVariant ListModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const auto column = static_cast<std::size_t>(index.column());
-    return cellData(rowAt(index.row()).values.at(column), listing_.columns.at(column).type, zone_, role);
+    return cellData(rowAt(index.row()).values.at(column), listing_->columns.at(column).type, zone_, role);
 }
 
 QVariant ListModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
         return {};
-    const Column& column = listing_.columns.at(static_cast<std::size_t>(section));
+    const Column& column = listing_->columns.at(static_cast<std::size_t>(section));
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(alignmentOf(column.type));
     if (role != Qt::DisplayRole)
@@ -46,10 +47,10 @@ QVariant ListModel::headerData(int section, Qt::Orientation orientation, int rol
 }
 
 std::optional<SortBy> ListModel::sortOf(int column) const {
-    const std::string_view name = listing_.columns.at(static_cast<std::size_t>(column)).name;
+    const std::string_view name = listing_->columns.at(static_cast<std::size_t>(column)).name;
     if (name == timeColumn_)
         return SortBy::Time;
-    if (name == "amount" && listing_.hasAmounts())
+    if (name == "amount" && listing_->hasAmounts())
         return SortBy::Amount;
     return std::nullopt;
 }
@@ -120,7 +121,7 @@ ListModel::Stretch ListModel::fetchAround(Connection& database, const Listing& l
 
 void ListModel::load() {
     outdated_ = false;
-    job_ = lane_.read([listing = &listing_, query = query_, anchor = anchor_](
+    job_ = lane_.read([listing = listing_, query = query_, anchor = anchor_](
                           Connection& database) { return fetchAround(database, *listing, query, anchor); },
                       [this](Stretch stretch) { accept(std::move(stretch)); },
                       [this](const Failure& failure) {

@@ -26,7 +26,7 @@ public:
     QVariant data(const QModelIndex& index, int role) const override;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
-    const Listing& listing() const { return listing_; }
+    const Listing& listing() const { return *listing_; }
     const ListQuery& query() const { return query_; }
     const ListRow& rowAt(int row) const { return rows_.at(static_cast<std::size_t>(row)); }
     /// The row with this cursor, or else the one that follows its place.
@@ -67,7 +67,7 @@ private:
     bool precedes(Cursor one, Cursor other) const { return query_.descending ? one > other : one < other; }
 
     Lane& lane_;
-    const Listing& listing_;
+    std::shared_ptr<const Listing> listing_; ///< Shared with queries, which may outlive the model.
     std::string_view timeColumn_;
     QTimeZone zone_;
     ListQuery query_;

@@ -1,63 +1,35 @@
 #pragma once
 
-#include "core/listing/listing.h"
-#include "ui/widgets/page.h"
-
-#include <QSplitter>
+#include "ui/detail/detail_page.h"
+#include "ui/list/list_panel.h"
 
 namespace paydesk::ui {
 
-class Banner;
-class CsvExport;
-class DetailPane;
 class FilterBar;
-class ListModel;
-class ListTable;
-class Placeholder;
-class Workspace;
-
-/// The record that the row is or leads to, if any.
-Subject recordOf(const ListRow& row);
-
-/// What tells one list page from another.
-struct ListSpec {
-    const Listing* listing = nullptr;
-    std::string_view timeColumn; ///< The column that shows the time by which the list is ordered.
-    QString emptyTitle;
-    QString emptyText;
-    Subject (*subjectOf)(const ListRow& row) = recordOf;
-};
 
 /// Any list, with its filters above it and the chosen row's detail beside it.
-class ListPage : public Page {
+class ListPage : public DetailPage {
     Q_OBJECT
 public:
-    ListPage(Workspace& workspace, ListSpec spec);
+    ListPage(Workspace& workspace, const ListSpec& spec);
     ~ListPage() override;
 
     void refresh() override;
     void present(const Subject& subject) override;
+    void narrow(const PageLink& link) override;
     bool isLoaded() const override;
 
+protected:
+    ListPanel& list() const { return *list_; }
+
 private:
-    void layOut();
     void addTools();
-    void choose(const Subject& subject);
     void applyFilters();
-    void showState();
-    void askWhereToExport();
     QString settingsGroup() const;
 
-    Workspace& workspace_;
-    ListSpec spec_;
-    ListModel* model_;
+    Subject (*subjectOf_)(const ListRow& row);
     FilterBar* filters_;
-    ListTable* table_;
-    Placeholder* placeholder_;
-    Banner* trouble_;
-    Banner* farDown_;
-    CsvExport* export_;
-    DetailPane* detail_;
+    ListPanel* list_;
     QSplitter* splitter_;
 };
 

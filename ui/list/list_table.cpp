@@ -21,8 +21,8 @@ struct Width {
 
 Width widthOf(const Column& column) {
     switch (column.type) {
-    case FieldType::Id: return {120, 3};
-    case FieldType::Text: return {column.name == "type" ? 230 : 130, 4};
+    case FieldType::Id: return {120, column.name == "resource" ? 8 : 3};
+    case FieldType::Text: return {column.name == "type" ? 230 : 130, column.name == "error" ? 16 : 4};
     case FieldType::ItemList:
     case FieldType::Sentence: return {160, 6};
     case FieldType::Word: return isOneOf(column.name, "provider", "source") ? Width{80, 0} : Width{130, 3};
@@ -32,7 +32,7 @@ Width widthOf(const Column& column) {
     case FieldType::Flag:
     case FieldType::Count: break;
     }
-    return {84, 0};
+    return {column.title.size() > 8 ? 112 : 84, 0};
 }
 
 /// The columns that give way when there is too little room, first to last. The open detail repeats them all.
@@ -44,8 +44,10 @@ std::vector<int> expendableColumns(const std::vector<Column>& columns) {
         const bool isSecond = column.prominent && !seen.insert(column.type).second;
         if (column.name == "provider")
             byRank.emplace(0, index);
+        else if (isOneOf(column.name, "error", "expected_version", "found_version"))
+            byRank.emplace(4, index);
         else if (column.type == FieldType::Id)
-            byRank.emplace(isSecond ? 1 : 3, index);
+            byRank.emplace(isSecond ? 1 : column.name == "resource" ? 5 : 3, index);
         else if (column.type == FieldType::Time && isSecond)
             byRank.emplace(2, index);
         ++index;

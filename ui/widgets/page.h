@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/record.h"
+#include "core/listing/listing.h"
 
 #include <QWidget>
 
@@ -17,12 +17,23 @@ struct DeliveryId {
 /// What is open beside a page's list.
 using Subject = std::variant<std::monostate, RecordKey, DeliveryId>;
 
+/// Leads to the part of a page that a figure was counted from.
+struct PageLink {
+    std::string_view page;
+    ListQuery query;
+    std::string part; ///< A consumer, or one of the page's lists.
+    Subject subject;
+
+    bool operator==(const PageLink&) const = default;
+};
+
 class Page : public QWidget {
     Q_OBJECT
 public:
     /// Called when the page comes into view, and whenever the database may have changed while it is.
     virtual void refresh() = 0;
     virtual void present(const Subject& subject) = 0;
+    virtual void narrow(const PageLink& /*link*/) {}
     /// Whether it shows its content or the reason for none, rather than "Loading".
     virtual bool isLoaded() const = 0;
 
@@ -30,6 +41,7 @@ signals:
     /// The user moved within the page. That makes no step in the history.
     void subjectChosen(const paydesk::ui::Subject& subject);
     void linkFollowed(const paydesk::ui::Subject& subject);
+    void pageWanted(const paydesk::ui::PageLink& link);
 };
 
 } // namespace paydesk::ui

@@ -23,13 +23,13 @@ QString titleOf(const Column& column) {
 }
 
 Tone toneOf(std::string_view status) {
-    if (isOneOf(status, "captured", "active", "succeeded", "won", "applied"))
+    if (isOneOf(status, "captured", "active", "succeeded", "won", "applied", "delivered"))
         return Tone::Good;
-    if (isOneOf(status, "authorized", "trialing", "refunded", "under_review", "waiting"))
+    if (isOneOf(status, "authorized", "trialing", "refunded", "under_review", "waiting", "ready"))
         return Tone::Info;
-    if (isOneOf(status, "requires_action", "disputed", "grace", "on_hold", "inquiry", "open", "stale"))
+    if (isOneOf(status, "requires_action", "disputed", "grace", "on_hold", "inquiry", "open", "stale", "retrying"))
         return Tone::Warning;
-    if (isOneOf(status, "failed", "charged_back", "lost", "rejected"))
+    if (isOneOf(status, "failed", "charged_back", "lost", "rejected", "dead", "exhausted"))
         return Tone::Bad;
     return Tone::Neutral;
 }

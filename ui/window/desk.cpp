@@ -66,7 +66,7 @@ void Desk::follow(const RecordLink& link) {
 bool Desk::isLoaded() const {
     if (!workspace_.isOpen())
         return workspace_.failure().has_value();
-    return !link_ && (visiblePage() == nullptr || visiblePage()->isLoaded());
+    return !link_ && workspace_.isHealthKnown() && (visiblePage() == nullptr || visiblePage()->isLoaded());
 }
 
 void Desk::go(const Place& place) {
@@ -115,6 +115,11 @@ Page* Desk::pageAt(int index) {
     stack_->addWidget(page);
     connect(page, &Page::subjectChosen, this, [this](const Subject& subject) { history_.at(now_).subject = subject; });
     connect(page, &Page::linkFollowed, this, [this, index](const Subject& subject) { go({index, subject}); });
+    connect(page, &Page::pageWanted, this, [this](const PageLink& link) {
+        const int wanted = findPage(link.page).value();
+        pageAt(wanted)->narrow(link);
+        go({wanted, link.subject});
+    });
     return page;
 }
 

@@ -76,6 +76,7 @@ void MainWindow::open(Target target) {
     deskPlace_->addWidget(desk_.get());
 
     connect(workspace_.get(), &Workspace::changed, this, &MainWindow::showWorkspace);
+    connect(workspace_.get(), &Workspace::healthChanged, this, [this] { sidebar_->showWorkspace(*workspace_); });
     connect(desk_.get(), &Desk::pageChanged, this, [this](int page) {
         page_ = page;
         sidebar_->showPage(page);

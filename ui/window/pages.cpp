@@ -3,8 +3,14 @@
 #include "core/control/audit.h"
 #include "core/recording/detail.h"
 #include "core/recording/lists.h"
+#include "ui/health/concerns.h"
+#include "ui/health/conflicts_page.h"
+#include "ui/health/leases_page.h"
+#include "ui/health/overview_page.h"
 #include "ui/list/list_page.h"
+#include "ui/outbox/outbox_page.h"
 #include "ui/widgets/words.h"
+#include "ui/workspace/workspace.h"
 
 namespace paydesk::ui {
 namespace {
@@ -42,12 +48,44 @@ Page* audit(Workspace& workspace) {
                                     Words::tr("What operators do is listed here, with who did it and why.")});
 }
 
+template <class Made> Page* make(Workspace& workspace) {
+    return new Made(workspace);
+}
+
+template <auto count> std::int64_t fromPulse(const Workspace& workspace) {
+    return workspace.pulse().*count;
+}
+
+std::int64_t concerns(const Workspace& workspace) {
+    return std::ssize(concernsOf(workspace.health(), workspace.pulse()));
+}
+
+std::int64_t troubledConsumers(const Workspace& workspace) {
+    return std::ranges::count_if(workspace.health().consumers, needsAttention);
+}
+
+std::int64_t exhaustedConflicts(const Workspace& workspace) {
+    return workspace.health().exhaustedConflicts;
+}
+
+std::int64_t staleLeases(const Workspace& workspace) {
+    return workspace.health().status.staleLeases;
+}
+
 constexpr std::array pages{
+    PageEntry{"overview", "speedometer2", make<OverviewPage>, concerns, QT_TRANSLATE_NOOP("Words", "%1 to look at")},
     PageEntry{"payments", "credit-card", payments},
     PageEntry{"subscriptions", "arrow-repeat", subscriptions},
     PageEntry{"refunds", "arrow-counterclockwise", refunds},
-    PageEntry{"disputes", "shield-exclamation", disputes, &Pulse::openDisputes, QT_TRANSLATE_NOOP("Words", "%1 open")},
-    PageEntry{"deliveries", "inbox", deliveries, &Pulse::failedDeliveries, QT_TRANSLATE_NOOP("Words", "%1 failed")},
+    PageEntry{"disputes", "shield-exclamation", disputes, fromPulse<&Pulse::openDisputes>,
+              QT_TRANSLATE_NOOP("Words", "%1 open")},
+    PageEntry{"deliveries", "inbox", deliveries, fromPulse<&Pulse::failedDeliveries>,
+              QT_TRANSLATE_NOOP("Words", "%1 failed")},
+    PageEntry{"outbox", "send", make<OutboxPage>, troubledConsumers,
+              QT_TRANSLATE_NOOP("Words", "Consumers with late messages: %1")},
+    PageEntry{"conflicts", "intersect", make<ConflictsPage>, exhaustedConflicts,
+              QT_TRANSLATE_NOOP("Words", "%1 exhausted in the last day")},
+    PageEntry{"leases", "key", make<LeasesPage>, staleLeases, QT_TRANSLATE_NOOP("Words", "%1 stale")},
     PageEntry{"audit", "journal-check", audit},
 };
 

@@ -4,10 +4,6 @@
 
 #include <span>
 
-namespace paydesk {
-struct Pulse;
-}
-
 namespace paydesk::ui {
 
 class Workspace;
@@ -16,7 +12,7 @@ struct PageEntry {
     std::string_view name; ///< For --page. Its title is made from it.
     const char* icon = nullptr;
     Page* (*create)(Workspace& workspace) = nullptr;
-    std::int64_t Pulse::* attention = nullptr; ///< The count in the sidebar, if it has one.
+    std::int64_t (*attention)(const Workspace& workspace) = nullptr; ///< The count in the sidebar, if it has one.
     const char* attentionMeans = nullptr;
 };
 

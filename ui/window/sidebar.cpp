@@ -77,8 +77,8 @@ Sidebar::Sidebar(QMenu* databases)
     for (const PageEntry& page : allPages()) {
         const int row = pages_->count();
         pages_->addItem(titleOf(page.name));
-        if (row < 9)
-            new QShortcut(tr("Ctrl+%1").arg(row + 1), pages_, this, [this, row] { emit pageChosen(row); });
+        if (row < 10)
+            new QShortcut(tr("Ctrl+%1").arg((row + 1) % 10), pages_, this, [this, row] { emit pageChosen(row); });
     }
 
     auto* column = makeColumn(this, padding(space::small, space::small), 2);
@@ -109,7 +109,7 @@ void Sidebar::showWorkspace(const Workspace& workspace) {
     int row = 0;
     for (const PageEntry& page : allPages()) {
         QListWidgetItem* item = pages_->item(row++);
-        const std::int64_t count = page.attention != nullptr ? workspace.pulse().*page.attention : 0;
+        const std::int64_t count = page.attention != nullptr ? page.attention(workspace) : 0;
         const QString figure = count > 999 ? QString("999+") : QString::number(count);
         const QString meaning = count > 0 ? Words::tr(page.attentionMeans).arg(figure) : QString();
         item->setData(countRole, count > 0 ? figure : QString());

@@ -39,7 +39,7 @@ void TopBar::showPlace(const QString& title, bool canGoBack, bool canGoForward) 
 void TopBar::showWorkspace() {
     const Pulse& pulse = workspace_.pulse();
     if (workspace_.target().origin == Origin::Demo)
-        money_->present(tr("Demo data"), Tone::Info);
+        money_->present(tr("Demo: made-up money"), Tone::Info);
     else if (pulse.hasLiveMoney)
         money_->present(pulse.hasTestMoney ? tr("Live and test money") : tr("Live money"), Tone::Info);
     else

@@ -24,7 +24,8 @@ QTimeZone zoneOf(const Settings& settings) {
 
 Workspace::Workspace(Target target)
     : target_(std::move(target)), zone_(zoneOf(target_.settings)), watchLane_(target_), listLane_(watchLane_.branch()),
-      detailLane_(watchLane_.branch()) {
+      detailLane_(watchLane_.branch()), healthLane_(watchLane_.branch()) {
+    connect(this, &Workspace::refreshWanted, this, &Workspace::checkHealth);
     connect(&timer_, &QTimer::timeout, this, &Workspace::tick);
     retry();
 }
@@ -70,6 +71,22 @@ void Workspace::tick() {
     };
     answerDue_.setRemainingTime(longestSilence);
     job_ = watchLane_.read(look, std::bind_front(&Workspace::accept, this), failed);
+}
+
+void Workspace::checkHealth() {
+    if (!healthPoll_.isDue())
+        return;
+    healthPoll_.read(
+        *healthLane_, readHealth,
+        [this](Health health) {
+            health_ = std::move(health);
+            healthFailure_.reset();
+            emit healthChanged();
+        },
+        [this](const Failure& failure) {
+            healthFailure_ = failure;
+            emit healthChanged();
+        });
 }
 
 void Workspace::accept(const Reading& reading) {

@@ -2,7 +2,8 @@
 
 #include "core/control/roles.h"
 #include "core/recording/detail.h"
-#include "ui/workspace/lane.h"
+#include "ui/workspace/health.h"
+#include "ui/workspace/poll.h"
 
 #include <QDeadlineTimer>
 #include <QTimeZone>
@@ -32,6 +33,11 @@ public:
     void retry();
 
     const Pulse& pulse() const { return pulse_; }
+    /// Lags the pulse by a few seconds, since it costs more to read.
+    const Health& health() const { return health_; }
+    /// Whether the first reading has ended, well or badly.
+    bool isHealthKnown() const { return healthPoll_.hasAnswered(); }
+    const std::optional<Failure>& healthFailure() const { return healthFailure_; }
     const Login& login() const { return login_; }
     /// Why something that takes `role` cannot be done now. Empty if it can.
     QString obstacleTo(Role role) const;
@@ -39,6 +45,7 @@ public:
 signals:
     /// The failure, the login or the pulse is different.
     void changed();
+    void healthChanged();
     void refreshWanted();
 
 private:
@@ -48,6 +55,7 @@ private:
     };
 
     void tick();
+    void checkHealth();
     void accept(const Reading& reading);
     void fail(const Failure& failure);
 
@@ -56,6 +64,10 @@ private:
     Lane watchLane_;
     std::unique_ptr<Lane> listLane_;
     std::unique_ptr<Lane> detailLane_;
+    std::unique_ptr<Lane> healthLane_;
+    Poll healthPoll_{2s, 100};
+    Health health_;
+    std::optional<Failure> healthFailure_;
     QTimer timer_;
     Job job_;
     QDeadlineTimer answerDue_;

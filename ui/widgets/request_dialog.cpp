@@ -1,14 +1,12 @@
-#include "ui/detail/archive_dialog.h"
+#include "ui/widgets/request_dialog.h"
 
 #include "ui/widgets/words.h"
 
 namespace paydesk::ui {
 
-ArchiveDialog::ArchiveDialog(Lane& lane, const Record& record, QWidget* parent)
-    : QDialog(parent), lane_(lane),
-      request_{.action = record.archived ? Action::Restore : Action::Archive, .target = toString(record.key)},
-      reason_(new QLineEdit), news_(new Banner("archiveNews")),
-      confirm_(makeButton("confirm", record.archived ? tr("Restore") : tr("Archive"), ButtonLook::Primary)),
+RequestDialog::RequestDialog(Lane& lane, const Proposal& proposal, QWidget* parent)
+    : QDialog(parent), lane_(lane), request_(proposal.request), reason_(new QLineEdit),
+      news_(new Banner("requestNews")), confirm_(makeButton("confirm", proposal.verb, ButtonLook::Primary)),
       cancel_(makeButton("cancel", tr("Cancel"))) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(confirm_->text());
@@ -18,27 +16,22 @@ ArchiveDialog::ArchiveDialog(Lane& lane, const Record& record, QWidget* parent)
     reason_->setMaxLength(500);
     confirm_->setDefault(true);
 
-    const QString question = record.archived ? tr("Restore this %1?") : tr("Archive this %1?");
-    const QString effect = record.archived
-                               ? tr("It returns to the lists, and its changes are announced again.")
-                               : tr("It leaves the lists, and its changes are no longer announced to your systems. "
-                                    "It keeps being updated and can be restored. Nothing changes at the provider.");
     auto* column = makeDialogColumn(this, 440);
-    column->addWidget(makeLabel(question.arg(titleOf(record.key.kind).toLower()), TextLook::Heading));
-    column->addWidget(new IdButton(toQt(record.key.id)));
-    column->addWidget(makeParagraph(effect, TextLook::Muted));
+    column->addWidget(makeParagraph(proposal.question, TextLook::Heading));
+    column->addWidget(new IdButton(proposal.subject));
+    column->addWidget(makeParagraph(proposal.effect, TextLook::Muted));
     column->addWidget(reason_);
     column->addWidget(news_);
     column->addLayout(makeRow({nullptr, cancel_, confirm_}));
     setBusy(false);
 
     connect(reason_, &QLineEdit::textChanged, this, [this] { setBusy(false); });
-    connect(confirm_, &QPushButton::clicked, this, &ArchiveDialog::file);
+    connect(confirm_, &QPushButton::clicked, this, &RequestDialog::file);
     connect(cancel_, &QPushButton::clicked, this, &QDialog::reject);
-    connect(&polling_, &QTimer::timeout, this, &ArchiveDialog::poll);
+    connect(&polling_, &QTimer::timeout, this, &RequestDialog::poll);
 }
 
-void ArchiveDialog::setBusy(bool busy) {
+void RequestDialog::setBusy(bool busy) {
     reason_->setEnabled(!busy);
     confirm_->setEnabled(!busy && !reason_->text().trimmed().isEmpty());
     // A filed request cannot be taken back.
@@ -47,7 +40,7 @@ void ArchiveDialog::setBusy(bool busy) {
         reason_->setFocus();
 }
 
-void ArchiveDialog::file() {
+void RequestDialog::file() {
     setBusy(true);
     news_->present(Tone::Info, tr("Waiting for a worker…"));
     request_.reason = reason_->text().trimmed().toStdString();
@@ -64,7 +57,7 @@ void ArchiveDialog::file() {
                   });
 }
 
-void ArchiveDialog::poll() {
+void RequestDialog::poll() {
     if (job_.isRunning())
         return;
     job_ =
@@ -76,7 +69,7 @@ void ArchiveDialog::poll() {
                    });
 }
 
-void ArchiveDialog::conclude(const std::optional<RequestOutcome>& outcome) {
+void RequestDialog::conclude(const std::optional<RequestOutcome>& outcome) {
     if (!outcome) {
         if (patience_.hasExpired())
             news_->present(Tone::Warning, tr("No worker has taken this yet. It stays filed, and is carried out as soon "

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/control/requests.h"
-#include "core/model/record.h"
 #include "ui/widgets/notices.h"
 #include "ui/workspace/lane.h"
 
@@ -11,11 +10,20 @@
 
 namespace paydesk::ui {
 
-/// Asks for a reason, files the request to archive or restore a record, and is accepted once a worker has done it.
-class ArchiveDialog : public QDialog {
+/// A request without its reason, and the words that put it to the operator.
+struct Proposal {
+    Request request;
+    QString question;
+    QString subject; ///< The id or name of what is acted on.
+    QString effect;
+    QString verb;
+};
+
+/// Asks for a reason, files the request, and is accepted once a worker has carried it out.
+class RequestDialog : public QDialog {
     Q_OBJECT
 public:
-    ArchiveDialog(Lane& lane, const Record& record, QWidget* parent);
+    RequestDialog(Lane& lane, const Proposal& proposal, QWidget* parent);
 
 private:
     void file();
