@@ -141,7 +141,8 @@ int showWindow(const Options& options, const Settings& settings, int stopSignals
     applyTheme(options.theme.value_or(preferredTheme()));
 
     MainWindow window(settings);
-    if (options.page)
+    // A page chooses what to show as it opens, so a late screenshot opens it late.
+    if (options.page && options.delay == 0s)
         window.goToPage(*options.page);
     if (options.link)
         window.follow(*options.link);
@@ -155,8 +156,11 @@ int showWindow(const Options& options, const Settings& settings, int stopSignals
     window.show();
 
     if (!options.screenshot.isEmpty())
-        QTimer::singleShot(options.delay, Qt::PreciseTimer, &window,
-                           [&] { saveOnceLoaded(window, options.screenshot); });
+        QTimer::singleShot(options.delay, Qt::PreciseTimer, &window, [&] {
+            if (options.page && options.delay > 0s)
+                window.goToPage(*options.page);
+            saveOnceLoaded(window, options.screenshot);
+        });
     QSocketNotifier stop(stopSignals, QSocketNotifier::Read);
     QObject::connect(&stop, &QSocketNotifier::activated, &window, [&] {
         stop.setEnabled(false);

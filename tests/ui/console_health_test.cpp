@@ -4,12 +4,14 @@
 #include "core/node/workers.h"
 #include "core/recording/conflicts.h"
 #include "core/recording/importer.h"
+#include "core/recording/recorder.h"
 #include "tests/ui/console_fixture.h"
 #include "ui/charts/time_chart.h"
 #include "ui/health/findings.h"
 #include "ui/widgets/request_dialog.h"
 
 #include <QFileDialog>
+#include <QJsonDocument>
 #include <QMenu>
 #include <QTreeView>
 
@@ -314,6 +316,45 @@ private slots:
         QTRY_COMPARE(console.ids().size(), 3);
         console.click("back");
         QCOMPARE(console.get<QLabel>("pageTitle").text(), "Overview");
+    }
+
+    void rejectedSignaturesAndSilenceDoNotLookHealthy() {
+        ScratchDatabase database;
+        const QByteArray old = QJsonDocument(paid(1)).toJson();
+        Recorder(*database, {})
+            .record(std::array{prepareDelivery(Provider::Stripe, Source::Webhook, parseJson(old.toStdString()),
+                                               "by the test", systemNow() - 3h),
+                               prepareRejection(Provider::Apple, "the signature does not match", systemNow())});
+        Console console(Settings{.database = database.address()});
+        QVERIFY(textOfRows(console, "stripeState").startsWith("Stripe: Silent"));
+        QVERIFY(textOfRows(console, "appleState").startsWith("Apple: Rejected"));
+        followConcern(console, "Webhooks from Apple");
+        QTRY_COMPARE(column(console, "Verdict"), QStringList{"Rejected"});
+    }
+
+    void anUnacknowledgedPurchaseLeadsToItsRecord() {
+        ScratchDatabase database;
+        recordPayments(database, 1, 2);
+        database->execute("UPDATE records SET acknowledge_by = ? WHERE id = 'pi_1'", {systemNow() + 5h});
+        Console console(Settings{.database = database.address()});
+        followConcern(console, "Google purchase: pi_1");
+        QTRY_COMPARE(console.openId(), "pi_1");
+    }
+
+    void supportSeesEverythingAndMayChangeNothing() {
+        if (testEngine() == Engine::Sqlite)
+            QSKIP("A file has no logins");
+        Shop shop;
+        const DatabaseAddress support = shop.database.createLogin("support");
+        grantRole(*shop.database, Role::Support, support.user);
+        Console console(Settings{.database = support});
+        QVERIFY(console.visible("overviewBanner") == nullptr);
+        console.showPage("outbox");
+        QVERIFY(console.visible("chartBanner") == nullptr);
+        QVERIFY(!console.get("pause").isEnabled());
+        console.showPage("leases");
+        console.clickRow("table", 0);
+        QVERIFY(console.get("release").toolTip().contains("takes the operator role"));
     }
 
     void withoutAConsumerTheOutboxSaysWhatToDo() {

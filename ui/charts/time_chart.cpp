@@ -144,6 +144,8 @@ TimeChart::TimeChart(ChartSpec spec, const QTimeZone& zone)
     plot_->setFocusPolicy(Qt::NoFocus);
     plot_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     plot_->installEventFilter(this);
+    // Qt strokes a wide, jagged line many times faster piece by piece.
+    plot_->setPlottingHint(QCP::phFastPolylines);
     plot_->axisRect()->setAutoMargins(QCP::msNone);
     plot_->axisRect()->setMargins({axisWidth, space::small, space::large, 22});
     plot_->xAxis->setTicker(QSharedPointer<ClockTicker>::create(zone_, *plot_));
@@ -255,8 +257,7 @@ void TimeChart::drawLines() {
         // Thinning the points could drop the one that breaks the line at a gap.
         graph->setAdaptiveSampling(false);
         graph->data()->set(line, true);
-        // Qt strokes a wider pen many times more slowly.
-        graph->setPen(QPen(color, 1));
+        graph->setPen(QPen(color, 1.5, Qt::SolidLine, Qt::RoundCap));
         if (spec_.series.size() == 1)
             graph->setBrush(thinned(color, 0.16F));
         QCPGraph* dots = plot_->addGraph();
@@ -333,7 +334,7 @@ std::optional<double> TimeChart::readingOf(std::size_t series) const {
         const auto found = pointAt(*pointer_);
         return found ? data_.points[*found].values.at(series) : std::nullopt;
     }
-    if (spec_.form == ChartForm::Bars)
+    if (spec_.form == ChartForm::Bars && !data_.points.empty())
         return std::accumulate(data_.points.begin(), data_.points.end(), 0.0, [&](double sum, const ChartPoint& each) {
             return sum + each.values.at(series).value_or(0);
         });

@@ -92,6 +92,12 @@ bool TimeChart::eventFilter(QObject* /*watched*/, QEvent* event) {
     return true;
 }
 
+void TimeChart::focusOutEvent(QFocusEvent* event) {
+    if (!underMouse())
+        point(std::nullopt);
+    QWidget::focusOutEvent(event);
+}
+
 void TimeChart::keyPressEvent(QKeyEvent* event) {
     const std::size_t count = data_.points.size();
     const std::size_t current = pointAt(pointer_.value_or(Instant{})).value_or(count);

@@ -166,20 +166,20 @@ TimelineView::TimelineView(const QTimeZone& zone) : model_(new TimelineModel(zon
 
 void TimelineView::present(const RecordDetail& detail, TimelineOrder order, bool sameRecord) {
     const auto positionAt = [&](const QModelIndex& index) {
-        return sameRecord && index.isValid() ? model_->storyAt(index.row()).position : -1;
+        return sameRecord && index.isValid() ? std::optional(model_->storyAt(index.row()).position) : std::nullopt;
     };
     const QModelIndex first = verticalScrollBar()->value() > 0 ? indexAt({0, 0}) : QModelIndex();
-    const std::int64_t top = positionAt(first);
+    const auto top = positionAt(first);
     const int topOffset = visualRect(first).y();
-    const std::int64_t current = positionAt(currentIndex());
+    const auto current = positionAt(currentIndex());
     if (!sameRecord)
         unfolded_.clear();
 
     model_->present(detail, order);
     executeDelayedItemsLayout();
-    setCurrentIndex(model_->indexOf(current));
+    setCurrentIndex(current ? model_->indexOf(*current) : QModelIndex());
     scrollToTop();
-    if (const QModelIndex kept = model_->indexOf(top); kept.isValid())
+    if (const QModelIndex kept = top ? model_->indexOf(*top) : QModelIndex(); kept.isValid())
         verticalScrollBar()->setValue(visualRect(kept).y() - topOffset);
 }
 

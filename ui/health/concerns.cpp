@@ -110,7 +110,7 @@ void addMoney(Findings& all, const Health& health, const Pulse& pulse) {
         const QString when = relativeTime(deadline, systemNow());
         all.push_back({Tone::Warning,
                        Words::tr("Unacknowledged"),
-                       Words::tr("Google purchase by %1")
+                       Words::tr("Google purchase: %1")
                            .arg(toQt(record.customerName.value_or(record.customer.value_or(record.key.id)))),
                        (deadline > systemNow() ? Words::tr("Google refunds it %1, unless the app acknowledges it.")
                                                : Words::tr("The time to acknowledge it ran out %1."))
@@ -174,6 +174,9 @@ Finding findingOf(const ProviderHealth& provider) {
     if (provider.isSilent)
         return {Tone::Warning, Words::tr("Silent"), title,
                 Words::tr("The last came %1, which is unusually long.").arg(last), link};
+    if (provider.acceptedLastHour == 0)
+        return {Tone::Neutral, Words::tr("Quiet"), title,
+                Words::tr("The last came %1, which is not unusual for it.").arg(last), link};
     return {Tone::Good, Words::tr("Receiving"), title, Words::tr("The last came %1.").arg(last), link};
 }
 
