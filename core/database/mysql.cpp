@@ -104,6 +104,9 @@ public:
                              {"table", "ENGINE = InnoDB CHARSET = utf8mb4"},
                              {"clustered", "ENGINE = InnoDB CHARSET = utf8mb4"}}) {
         aimAt(address);
+        // To this client "localhost" means the default socket, whatever the port, and so perhaps another server.
+        if (address.host == "localhost" && !address.options.contains("unix_socket"))
+            database().setHostName("127.0.0.1");
         database().setConnectOptions(connectOptions(address));
         if (!database().open())
             throw translated(database().lastError());

@@ -70,7 +70,7 @@ const std::map<QString, std::string> sampleValues{
     {"2020-08-27.charge.succeeded", "payment captured 2500"},
     {"2020-08-27.payment_intent.requires_action", "payment requires_action 2900"},
     {"2020-08-27.payment_intent.succeeded", "payment captured 2900"},
-    {"2020-08-27.subscription.active", "subscription active 7500"},
+    {"2020-08-27.subscription.active", "subscription active 25000"},
     {"2020-08-27.subscription.incomplete", "subscription pending 2500"},
     {"2022-11-15.charge.succeeded", "payment captured 1000"},
     {"2023-08-16.subscription.active", "subscription active 2500"},

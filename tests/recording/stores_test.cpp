@@ -273,6 +273,9 @@ private slots:
         const QString config = QString::fromStdString(storeConfig(stranger, folder))
                                    .replace(baseOf(stranger), baseOf(stores.standIn))
                                    .replace("sk_test", "sk_wrong");
+        writeFile(
+            folder.filePath("play.json"),
+            QString(readFile(folder.filePath("play.json"))).replace(baseOf(stranger), baseOf(stores.standIn)).toUtf8());
         const Service wrong(
             stores.ledger.database.address(),
             config.toStdString() +
