@@ -6,6 +6,7 @@
 #include "core/recording/detail.h"
 
 #include <fmt/format.h>
+#include <thread>
 
 namespace paydesk::cli {
 
@@ -13,6 +14,17 @@ std::vector<std::string> Invocation::arguments() const {
     std::vector<std::string> all;
     for (const QString& argument : parser_.positionalArguments().mid(1))
         all.push_back(argument.toStdString());
+    return all;
+}
+
+bool Invocation::flag(const char* name) const {
+    return parser_.optionNames().contains(name);
+}
+
+std::vector<std::string> Invocation::options(const char* name) const {
+    std::vector<std::string> all;
+    for (const QString& value : flag(name) ? parser_.values(name) : QStringList())
+        all.push_back(value.trimmed().toStdString());
     return all;
 }
 
@@ -71,6 +83,23 @@ RecordKey Invocation::record() {
             return key;
     }
     throw InputError(fmt::format("there is no {} {} with the id {}", given[0], kind.value_or("record"), given[1]));
+}
+
+Role Invocation::role() {
+    return currentLogin(database()).role;
+}
+
+RequestOutcome Invocation::submit(const Request& request) {
+    if (role() == Role::Support)
+        throw std::runtime_error("this login has the support role, and only an operator may do that");
+    const std::int64_t id = fileRequest(database(), request);
+    if (role() == Role::Service)
+        carryOutRequests(database());
+    for (int waited = 0; waited < 100; ++waited, std::this_thread::sleep_for(100ms)) {
+        if (const auto outcome = outcomeOf(database(), id))
+            return *outcome;
+    }
+    throw std::runtime_error("no worker has taken the request; it stays filed until \"paydesk serve\" runs");
 }
 
 Provider providerNamed(const std::string& name) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/control/requests.h"
+#include "core/control/roles.h"
 #include "core/database/connection.h"
 #include "core/model/record.h"
 #include "core/node/settings.h"
@@ -18,7 +20,8 @@ public:
 
     /// Those after the command's name.
     std::vector<std::string> arguments() const;
-    bool flag(const char* name) const { return parser_.isSet(name); }
+    bool flag(const char* name) const;
+    std::vector<std::string> options(const char* name) const;
     std::optional<std::string> option(const char* name) const;
     std::optional<std::int64_t> count(const char* name) const;
     /// RFC 3339, or a date or date and time in the configured zone.
@@ -31,6 +34,10 @@ public:
 
     /// The listed record that the first two arguments and `--kind` name. Throws `InputError` if there is none.
     RecordKey record();
+
+    Role role();
+    /// Files the request and waits for its outcome. With the service's login it carries it out itself.
+    RequestOutcome submit(const Request& request);
 
 private:
     const QCommandLineParser& parser_;
@@ -62,5 +69,6 @@ std::vector<Command> serviceCommands();
 std::vector<Command> readingCommands();
 std::vector<Command> loadingCommands();
 std::vector<Command> operatingCommands();
+std::vector<Command> repairingCommands();
 
 } // namespace paydesk::cli

@@ -20,7 +20,8 @@ constexpr std::array globalOptions{
 
 std::vector<Command> allCommands() {
     std::vector<Command> all;
-    for (const auto& group : {serviceCommands(), readingCommands(), loadingCommands(), operatingCommands()})
+    for (const auto& group :
+         {serviceCommands(), readingCommands(), loadingCommands(), repairingCommands(), operatingCommands()})
         all.insert(all.end(), group.begin(), group.end());
     return all;
 }

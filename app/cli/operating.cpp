@@ -4,28 +4,15 @@
 #include "core/control/roles.h"
 #include "core/support/notes.h"
 
-#include <thread>
-
 namespace paydesk::cli {
 namespace {
 
 constexpr Option reasonOption{"reason", "TEXT", "Why, for the audit trail (required)"};
 
 Exit request(Invocation& call, Action action, const std::string& target, std::int64_t token = 0) {
-    Connection& database = call.database();
-    const Role role = currentLogin(database).role;
-    if (role == Role::Support)
-        throw std::runtime_error("this login has the support role, and only an operator may do that");
-    const std::int64_t id = fileRequest(database, {action, target, token, call.option("reason").value_or("")});
-    if (role == Role::Service)
-        carryOutRequests(database);
-    for (int waited = 0; waited < 100; ++waited, std::this_thread::sleep_for(100ms)) {
-        if (const auto outcome = outcomeOf(database, id)) {
-            printSummary({{"done", outcome->done}, {"outcome", outcome->text}}, call.flag("json"));
-            return outcome->done ? Exit::Done : Exit::Failed;
-        }
-    }
-    throw std::runtime_error("no worker has taken the request; it stays filed until \"paydesk serve\" runs");
+    const RequestOutcome outcome = call.submit({action, target, token, call.option("reason").value_or("")});
+    printSummary({{"done", outcome.done}, {"outcome", outcome.text}}, call.flag("json"));
+    return outcome.done ? Exit::Done : Exit::Failed;
 }
 
 template <Action action> Exit onRecord(Invocation& call) {

@@ -1,15 +1,15 @@
+#include "app/cli/printing.h"
 #include "app/cli/show.h"
 #include "app/cli/terminal.h"
 #include "core/control/audit.h"
 #include "core/health/consumer_health.h"
 #include "core/health/lease_health.h"
 #include "core/health/status.h"
-#include "core/listing/json_output.h"
-#include "core/listing/text_output.h"
 #include "core/outbox/dispatches.h"
 #include "core/outbox/messages.h"
 #include "core/recording/check.h"
 #include "core/recording/lists.h"
+#include "core/recovery/run.h"
 
 #include <fmt/format.h>
 
@@ -29,6 +29,7 @@ const Listing& listingNamed(const std::string& name) {
                               &leaseListing(),
                               &takeoverListing(),
                               &lookupListing(),
+                              &runListing(),
                               &auditListing()};
     std::vector<std::string_view> known;
     for (const Listing* listing : listings) {
@@ -39,67 +40,9 @@ const Listing& listingNamed(const std::string& name) {
     throw UsageError(fmt::format("there is no list \"{}\"; choose from {}", name, fmt::join(known, ", ")));
 }
 
-std::optional<FaceValue> amountOption(const Invocation& call, const char* name) {
-    const auto text = call.option(name);
-    const auto amount = text ? FaceValue::parse(*text) : std::nullopt;
-    if (text && !amount)
-        throw UsageError(fmt::format("--{} takes an amount such as 12.50, without separators for thousands", name));
-    return amount;
-}
-
-ListQuery queryOf(Invocation& call) {
-    const std::string sort = call.option("sort").value_or("time");
-    if (!isOneOf(sort, "time", "amount"))
-        throw UsageError("--sort takes time or amount");
-    const auto provider = call.option("provider");
-    return {.status = call.option("status"),
-            .provider = provider ? std::optional(providerNamed(*provider)) : std::nullopt,
-            .since = call.time("since"),
-            .until = call.time("until"),
-            .minAmount = amountOption(call, "min-amount"),
-            .maxAmount = amountOption(call, "max-amount"),
-            .withArchived = call.flag("archived"),
-            .sortBy = sort == "time" ? SortBy::Time : SortBy::Amount,
-            .descending = !call.flag("ascending")};
-}
-
 Exit list(Invocation& call) {
     const Listing& listing = listingNamed(call.arguments().front());
-    const ListQuery query = queryOf(call);
-    if (call.flag("json") && call.flag("csv"))
-        throw UsageError("choose one of --json and --csv");
-    std::int64_t left = call.count("limit").value_or(std::numeric_limits<std::int64_t>::max());
-    const auto stream = [&](const auto& onRow) {
-        forEachRow(call.database(), listing, query, [&](const ListRow& row) {
-            if (left > 0)
-                onRow(row);
-            return --left > 0;
-        });
-    };
-    if (call.flag("json")) {
-        stream([&](const ListRow& row) { printJson(toJson(listing.columns, row.values)); });
-    } else if (call.flag("csv")) {
-        std::string header = csvHeader(listing.columns);
-        stream([&](const ListRow& row) { print(std::exchange(header, {}) + csvLine(listing.columns, row.values)); });
-        print(header);
-    } else {
-        std::vector<TablePrinter::Heading> headings;
-        for (const Column& column : listing.columns) {
-            if (column.prominent)
-                headings.push_back(
-                    {std::string(column.title), isOneOf(column.type, FieldType::Amount, FieldType::Count)});
-        }
-        TablePrinter table(headings);
-        stream([&](const ListRow& row) {
-            std::vector<std::string> cells;
-            for (std::size_t index = 0; index < row.values.size(); ++index) {
-                if (listing.columns[index].prominent)
-                    cells.push_back(formatValue(row.values[index], listing.columns[index].type, call.zone()));
-            }
-            table.add(cells);
-        });
-        table.finish();
-    }
+    printList(call, listing, filterOf(call));
     return Exit::Done;
 }
 
@@ -151,13 +94,16 @@ std::vector<Command> readingCommands() {
     return {
         {"list",
          "KIND",
-         "List records, deliveries, messages and more, newest first\n\nKIND is payments, subscriptions, refunds, disputes, deliveries, outbox,\nqueue, conflicts, leases, takeovers, lookups or audit.",
+         "List records, deliveries, messages and more, newest first\n\nKIND is payments, subscriptions, refunds, disputes, deliveries, outbox,\nqueue, conflicts, leases, takeovers, lookups, runs or audit.",
          {{"status", "WORD", "Only this status, or for deliveries this verdict"},
           {"provider", "NAME", "Only stripe, apple or google"},
           {"since", "TIME", "Only from this time on"},
           {"until", "TIME", "Only before this time"},
           {"min-amount", "AMOUNT", "At least this, such as 12.50, in any currency"},
           {"max-amount", "AMOUNT", "At most this"},
+          deliveryOptions[0],
+          deliveryOptions[1],
+          deliveryOptions[2],
           {"archived", "", "Include archived records"},
           {"sort", "time|amount", "The order (default: time)"},
           {"ascending", "", "Oldest or smallest first"},

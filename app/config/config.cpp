@@ -69,7 +69,7 @@ Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
     const toml::table table = parseFile(path);
     const Section top(table, "", path,
                       {"database", "listen", "timezone", "api_token", "lease_seconds", "message_days", "inbox_days",
-                       "stripe", "apple", "google", "consumers"});
+                       "reconcile_calls_per_day", "stripe", "apple", "google", "consumers"});
     readDatabase(top, path.parent_path(), settings);
     readListen(top, settings);
     settings.timezone = top.text("timezone").value_or("");
@@ -80,6 +80,8 @@ Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
     settings.retention = {
         std::chrono::days(top.integer("message_days", 1, 36500).value_or(settings.retention.messages.count())),
         std::chrono::days(top.integer("inbox_days", 1, 36500).value_or(settings.retention.inbox.count()))};
+    settings.reconcileCallsPerDay =
+        top.integer("reconcile_calls_per_day", 0, 10'000'000).value_or(settings.reconcileCallsPerDay);
     if (secrets == Secrets::OnlyForOwnDatabase && settings.database.isShared())
         return settings;
 

@@ -2,10 +2,14 @@
 
 #include "core/control/audit.h"
 #include "core/control/roles.h"
+#include "core/listing/text_output.h"
 #include "core/outbox/consumers.h"
 #include "core/recording/recorder.h"
+#include "core/recovery/run_store.h"
 
+#include <QRandomGenerator>
 #include <QString>
+#include <QTimeZone>
 #include <fmt/format.h>
 
 namespace paydesk {
@@ -17,9 +21,27 @@ struct Filed {
     Request request;
 };
 
-/// Throws `InputError` to refuse.
-std::string carryOut(Connection& database, const Filed& filed) {
-    const Request& request = filed.request;
+std::string steerRun(Connection& database, Action action, const Filed& filed) {
+    const std::string& target = filed.request.target;
+    Run run =
+        lockRun(database, QByteArrayView(target).sliced(static_cast<qsizetype>(target.find('/') + 1)).toLongLong());
+    if (action == Action::ApplyRun)
+        confirmRun(run, filed.actor, filed.request.reason, filed.request.token);
+    else if (action == Action::PauseRun)
+        pauseRun(run);
+    else if (action == Action::ResumeRun)
+        resumeRun(run);
+    else
+        cancelRun(run);
+    saveRun(database, run);
+    return fmt::format("The {} of {}, with {} to change, is {}.", nameOf(run.spec.kind),
+                       formatSentence(run.spec.describe(), QTimeZone::utc()), run.forecast.counts.changed,
+                       nameOf(run.status));
+}
+
+/// Throws `InputError` to refuse. A new run becomes the request's target.
+std::string carryOut(Connection& database, Filed& filed) {
+    Request& request = filed.request;
     const auto action = fromName<Action>(filed.action);
     if (!action)
         throw InputError("this Paydesk does not know that action");
@@ -54,20 +76,30 @@ std::string carryOut(Connection& database, const Filed& filed) {
                                               : fmt::format("All dead letters ({})", count),
                            retry ? "tried again" : "skipped");
     }
+    case Action::PreviewRun: {
+        const Run run = createRun(database, decodeSpec(request.details), filed.actor);
+        request.token = run.id;
+        request.target = runResource(run.id);
+        return fmt::format("A {} is being previewed.", nameOf(run.spec.kind));
+    }
+    case Action::ApplyRun:
+    case Action::PauseRun:
+    case Action::ResumeRun:
+    case Action::CancelRun: return steerRun(database, *action, filed);
     case Action::Forget: return fmt::format("Forgotten, with {} waiting.", forgetConsumer(database, request.target));
     }
     return {};
 }
 
 void take(Connection& database, std::int64_t id) {
-    const auto found = database.collect(
-        "SELECT actor, action, target, token, reason FROM requests WHERE id = ? AND done IS NULL {lock}", {id},
+    auto found = database.collect(
+        "SELECT actor, action, target, token, reason, details FROM requests WHERE id = ? AND done IS NULL {lock}", {id},
         [](const SqlRow& row) {
-            return Filed{row.text(0), row.text(1), {{}, row.text(2), row.integer(3), row.text(4)}};
+            return Filed{row.text(0), row.text(1), {{}, row.text(2), row.integer(3), row.text(4), row.text(5)}};
         });
     if (found.empty())
         return;
-    const Filed& filed = found.front();
+    Filed& filed = found.front();
     RequestOutcome outcome;
     try {
         outcome = {true, carryOut(database, filed)};
@@ -76,19 +108,30 @@ void take(Connection& database, std::int64_t id) {
     } catch (const std::exception& error) {
         outcome = {false, std::string("Refused: ") + error.what() + '.'};
     }
-    database.execute("UPDATE requests SET done = ?, outcome = ? WHERE id = ?", {outcome.done, outcome.text, id});
+    database.execute("UPDATE requests SET done = ?, outcome = ?, token = ?, details = NULL WHERE id = ?",
+                     {outcome.done, outcome.text, filed.request.token, id});
     appendAudit(database, {filed.actor, filed.action, filed.request.target, filed.request.reason, outcome.text});
 }
 
 } // namespace
 
+Request previewRequest(const RunSpec& spec) {
+    // The target only has to tell it from others that are filed at the same moment.
+    return {Action::PreviewRun, fmt::format("new run {:x}", QRandomGenerator::global()->generate()), 0, "",
+            encodeSpec(spec)};
+}
+
+Request runRequest(Action action, std::int64_t run, std::string reason, std::int64_t trial) {
+    return {action, runResource(run), trial, std::move(reason)};
+}
+
 std::int64_t fileRequest(Connection& database, const Request& request) {
-    if (QString::fromStdString(request.reason).trimmed().isEmpty())
+    if (request.action != Action::PreviewRun && QString::fromStdString(request.reason).trimmed().isEmpty())
         throw UsageError("a reason is needed, for the audit trail");
     std::int64_t id = 0;
     database.transaction([&] {
-        insertAsLogin(database, "requests", "action, target, token, reason",
-                      {request.action, request.target, request.token, request.reason});
+        insertAsLogin(database, "requests", "action, target, token, reason, details",
+                      {request.action, request.target, request.token, request.reason, Blob{request.details}});
         id = database
                  .scalar("SELECT MAX(id) FROM requests WHERE done IS NULL AND action = ? AND target = ?",
                          {request.action, request.target})
@@ -99,8 +142,9 @@ std::int64_t fileRequest(Connection& database, const Request& request) {
 
 std::optional<RequestOutcome> outcomeOf(Connection& database, std::int64_t request) {
     std::optional<RequestOutcome> outcome;
-    database.select("SELECT done, outcome FROM requests WHERE id = ? AND done IS NOT NULL", {request},
-                    [&](const SqlRow& row) { outcome = RequestOutcome{row.get<bool>(0), row.text(1)}; });
+    database.select(
+        "SELECT done, outcome, token FROM requests WHERE id = ? AND done IS NOT NULL", {request},
+        [&](const SqlRow& row) { outcome = RequestOutcome{row.get<bool>(0), row.text(1), row.integer(2)}; });
     return outcome;
 }
 

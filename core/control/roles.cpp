@@ -12,7 +12,7 @@ namespace paydesk {
 namespace {
 
 constexpr std::string_view writingNotes = "INSERT (target, written_at, body) ON notes";
-constexpr std::string_view filingRequests = "INSERT (action, target, token, reason) ON requests";
+constexpr std::string_view filingRequests = "INSERT (action, target, token, reason, details) ON requests";
 
 /// Tries a statement that touches no row.
 bool mayRun(Connection& database, std::string_view sql) {

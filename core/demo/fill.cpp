@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/demo/post.h"
+#include "core/demo/stand_in.h"
 #include "core/recording/recorder.h"
 
 #include <future>
@@ -14,8 +15,8 @@ constexpr std::size_t deliveriesPerBatch = 2000;
 
 class History {
 public:
-    History(std::int64_t payments, std::uint64_t seed)
-        : wanted_(payments), shop_(seed, payments / 3), post_(seed, true) {}
+    History(std::int64_t payments, std::uint64_t seed, StandIn* providers)
+        : providers_(providers), wanted_(payments), shop_(seed, payments / 3), post_(seed, true) {}
 
     std::int64_t told() const { return told_; }
 
@@ -32,12 +33,17 @@ public:
                 told_ += std::ranges::count(story.endings, Kind::Payment,
                                             [](const Ending& ending) { return ending.key.kind; });
                 post_.send(story, end_);
+                for (const Happening& happening : story.happenings) {
+                    if (providers_ != nullptr && happening.at <= end_)
+                        providers_->learn(happening);
+                }
             }
         }
         return batch;
     }
 
 private:
+    StandIn* providers_;
     std::int64_t wanted_;
     std::int64_t told_ = 0;
     bool isOver_ = false;
@@ -49,13 +55,13 @@ private:
 } // namespace
 
 FillResult fill(Connection& database, std::int64_t payments, std::uint64_t seed,
-                const std::function<void(const FillResult&)>& onProgress) {
+                const std::function<void(const FillResult&)>& onProgress, StandIn* providers) {
     if (database.scalar("SELECT MAX(id) FROM deliveries"))
         throw UsageError("the database is not empty, and made-up payments must never mix with real ones");
     if (database.scalar("SELECT MAX(paused) FROM consumers"))
         throw UsageError("the database has consumers, which would be sent messages about made-up payments");
     Recorder recorder(database, {});
-    History history(payments, seed);
+    History history(payments, seed, providers);
     FillResult result;
     for (auto batch = history.nextBatch(); !batch.empty();) {
         result.payments = history.told();

@@ -24,14 +24,19 @@ public:
         const Instant now = systemNow();
         if (now >= nextOrderAt_) {
             const Story story = shop_.tell(now, lastInstant, 2s);
-            post_.send(story);
+            // Some webhooks never come, which gives a backfill something to find.
+            if (shop_.dice().percent(92))
+                post_.send(story);
             for (const Happening& happening : story.happenings)
                 future_.emplace(happening.at, happening);
             nextOrderAt_ = now + std::chrono::milliseconds(shop_.dice().between(300, 2500));
         }
         while (!future_.empty() && future_.begin()->first <= now)
             providers_.learn(future_.extract(future_.begin()).mapped());
-        if (const auto arrivals = post_.takeArrivals(now); !arrivals.empty())
+        auto arrivals = post_.takeArrivals(now);
+        for (Delivery& arrival : arrivals)
+            arrival.receivedAt = now;
+        if (!arrivals.empty())
             recorder_.record(arrivals);
         return 100ms;
     }
@@ -67,7 +72,7 @@ Showroom::Showroom(int payments, std::uint64_t seed) : parts_(std::make_unique<P
     settings.sampleInterval = 1s;
     Connection database(settings.database);
     migrate(database);
-    fill(database, payments, seed);
+    fill(database, payments, seed, {}, &parts_->providers);
     const Workers& workers = parts_->workers.emplace(settings);
     parts_->traffic.emplace("demo traffic", settings.database,
                             stepsOf<Traffic>(&parts_->providers, workers.recorderOptions(), seed + 1));

@@ -174,6 +174,27 @@ HttpResponse GoogleStandIn::grantToken(const HttpRequest& request) const {
     return ok(json::object{{"access_token", googleAccessToken}, {"expires_in", 3600}});
 }
 
+HttpResponse GoogleStandIn::voided(const HttpRequest& request) const {
+    const QUrlQuery query(QString::fromUtf8(request.query));
+    const auto number = [&](const char* name) { return query.queryItemValue(name).toLongLong(); };
+    json::array orders;
+    for (auto place = resources_.upper_bound("orders/" + query.queryItemValue("token").toStdString());
+         place != resources_.end() && place->first.starts_with("orders/"); ++place) {
+        const JsonView history = JsonView(place->second)["orderHistory"];
+        const auto partials = history["partialRefundEvents"].elements();
+        const auto at =
+            fromRfc3339((partials.empty() ? history["refundEvent"]["eventTime"] : partials.back()["createTime"])
+                            .text()
+                            .value_or(""));
+        if (at && toMicros(*at) / 1000 >= number("startTime") && toMicros(*at) / 1000 <= number("endTime"))
+            orders.push_back(json::object{{"orderId", place->second.at("orderId")}});
+        if (std::ssize(orders) == std::max(number("maxResults"), 1LL))
+            return ok(json::object{{"voidedPurchases", orders},
+                                   {"tokenPagination", json::object{{"nextPageToken", place->second.at("orderId")}}}});
+    }
+    return ok(json::object{{"voidedPurchases", orders}});
+}
+
 HttpResponse GoogleStandIn::answer(const HttpRequest& request) const {
     if (request.path == "/certs")
         return {200, json::serialize(signer_.publicKeys()), {{"Cache-Control", "public, max-age=3600"}}};
@@ -185,7 +206,7 @@ HttpResponse GoogleStandIn::answer(const HttpRequest& request) const {
         return googleError(401, "permissionDenied");
     const std::string name = decoded(request.path.substr(prefix.size()));
     if (name == "purchases/voidedpurchases")
-        return ok(json::object());
+        return voided(request);
     const auto found = resources_.find(name);
     if (found == resources_.end())
         return googleError(404, "notFound");

@@ -45,6 +45,7 @@ public:
     static HttpResponse tooManyRequests();
 
 private:
+    HttpResponse voided(const HttpRequest& request) const;
     HttpResponse grantToken(const HttpRequest& request) const;
 
     GoogleSigner signer_;

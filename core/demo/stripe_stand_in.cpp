@@ -39,6 +39,8 @@ bool matches(const json::value& value, const QUrlQuery& query) {
     const auto agrees = [&](const char* name, JsonView place) {
         return !query.hasQueryItem(name) || place.is(valueOf(query, name));
     };
+    if (object["object"].is("subscription") && object["status"].is("canceled") && valueOf(query, "status") != "all")
+        return false;
     return agrees("payment_intent", object["payment_intent"]) && agrees("charge", object["charge"]) &&
            agrees("invoice", object["invoice"]) &&
            agrees("payment[payment_intent]", object["payment"]["payment_intent"]);
@@ -49,6 +51,8 @@ bool matches(const json::value& value, const QUrlQuery& query) {
 void StripeStandIn::learn(const json::value& payload) {
     const JsonView given(payload);
     const JsonView object = given["object"].is("event") ? given["data"]["object"] : given;
+    if (given["object"].is("event"))
+        events_.emplace(given["created"].integer().value_or(0), json::serialize(payload));
     byKind_[object["object"].requiredText()][object["id"].requiredText()] = object.raw().as_object();
 }
 
@@ -84,6 +88,15 @@ HttpResponse StripeStandIn::answer(const HttpRequest& request) const {
     if (request.method != "GET" || path.size() < 2)
         return failure(404, "url_invalid");
     const std::string kind = path[1].chopped(1).toStdString();
+    if (kind == "event") {
+        json::array all;
+        const auto end = events_.lower_bound(query.queryItemValue("created[lt]").toLongLong());
+        for (auto event = events_.lower_bound(query.queryItemValue("created[gte]").toLongLong());
+             event != events_.end() && (end == events_.end() || event->first < end->first); ++event)
+            all.push_back(parseJson(event->second));
+        std::reverse(all.begin(), all.end());
+        return pageOf(all, query);
+    }
     if (kind == "subscription_item")
         return pageWithin(find("subscription", valueOf(query, "subscription")), "items", query);
     if (path.size() == 2) {

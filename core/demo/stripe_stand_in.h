@@ -24,6 +24,7 @@ private:
     json::object shown(json::object object, bool expandsCharge) const;
 
     std::map<std::string, Objects, std::less<>> byKind_;
+    std::multimap<std::int64_t, std::string> events_;
 };
 
 } // namespace paydesk::demo

@@ -21,6 +21,8 @@ const Listing& leaseListing() {
                                                {{"expires_at", "Expires", Time, true}, "l.expires_at"},
                                                {{"deliveries_waiting", "Waiting", Count, true},
                                                 "(SELECT COUNT(*) FROM deferred q WHERE q.resource = l.resource)"},
+                                               {{"lookup_waiting", "Look-up waits", Flag, true},
+                                                "(SELECT COUNT(*) FROM lookups k WHERE k.resource = l.resource)"},
                                                {{"acquired_at", "Taken", Time}, "l.acquired_at"},
                                                {{"token", "Token", Count}, "l.token"},
                                                {{"stale", "Stale", Flag}, "l.expires_at <= {now}"}}),

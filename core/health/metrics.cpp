@@ -5,6 +5,7 @@
 #include "core/health/lag.h"
 #include "core/health/overview.h"
 #include "core/health/status.h"
+#include "core/recovery/run.h"
 
 #include <fmt/format.h>
 
@@ -119,6 +120,12 @@ std::string prometheusMetrics(Connection& database) {
     gauges.add("purchases_unacknowledged",
                "Google purchases that will be refunded unless the app acknowledges them; at most 100.",
                readUnacknowledged(database).size());
+    const Recovered recovered = readRecovered(database);
+    for (const auto& [how, count] :
+         {std::pair{"resync", recovered.byResync}, std::pair{"backfill", recovered.byBackfill}})
+        gauges.add("reconciler_recovered", "Changes that the reconciler found within the last day.", count,
+                   label("by", how));
+    gauges.add("reconciler_calls", "Calls that the reconciler made within the last day.", recovered.providerCalls);
     return gauges.text();
 }
 

@@ -36,6 +36,11 @@ bool Pruner::pruneMessages(Instant before) {
         });
     if (!ids.empty()) {
         database_.transaction([&] {
+            // A redelivery may have queued one of them meanwhile.
+            database_.execute("SELECT id FROM outbox WHERE id IN (?*) {lock}", {ids});
+            database_.select(
+                "SELECT p.message FROM outbox o JOIN pending p ON p.owner = o.owner AND p.message = o.id WHERE o.id IN (?*)",
+                {ids}, [&](const SqlRow& row) { std::erase(ids, row.integer(0)); });
             database_.execute("DELETE FROM sent WHERE message IN (?*)", {ids});
             database_.execute("DELETE FROM outbox WHERE id IN (?*)", {ids});
         });

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/errors.h"
 
+#include <QByteArrayView>
 #include <fmt/format.h>
 
 namespace paydesk {
@@ -59,6 +60,13 @@ Conditions conditionsOf(const Listing& listing, const ListQuery& query) {
         where.add(sql.amount, "amount", ">=", query.minAmount.value_or(FaceValue{}).thousandths);
     if (query.maxAmount)
         where.add(sql.amount, "amount", "<=", query.maxAmount->thousandths);
+    for (const Match& match : query.matching) {
+        const auto column = std::ranges::find(listing.columns, match.column, &Column::name);
+        const std::string expression = sql.matchable.contains(match.column) ? sql.matchable.at(match.column) : "";
+        const bool isCount = column != listing.columns.end() && column->type == FieldType::Count;
+        where.add(expression, match.column, "=",
+                  isCount ? Value(QByteArrayView(match.value).toLongLong()) : match.value);
+    }
     if (!query.withArchived && listing.hasArchive())
         where.sql += fmt::format(" AND {} = 0", sql.archived);
     return where;
@@ -149,6 +157,12 @@ Listing leadingToResource(Listing listing, std::string_view column) {
         result.record = keyFromString(row.bytes(place));
         return result;
     };
+    return listing;
+}
+
+Listing onlyCursors(Listing listing) {
+    listing.sql.select = "0";
+    listing.read = [](const SqlRow&, Instant) { return ListRow{}; };
     return listing;
 }
 

@@ -23,6 +23,15 @@ struct ListRow {
 
 enum class SortBy : std::uint8_t { Time, Amount };
 
+/// A column that must have exactly this value.
+struct Match {
+    std::string column; ///< One of the list's `sql.matchable`.
+    std::string value;
+
+    bool operator==(const Match&) const = default;
+};
+
+/// Stored by `codec` as part of a run: add members only at the end.
 struct ListQuery {
     std::optional<std::string> status; ///< One of the list's `statuses`.
     std::optional<Provider> provider;
@@ -33,6 +42,7 @@ struct ListQuery {
     bool withArchived = false;
     SortBy sortBy = SortBy::Time;
     bool descending = true;
+    std::vector<Match> matching;
 
     bool operator==(const ListQuery&) const = default;
 };
@@ -50,8 +60,9 @@ struct Listing {
         std::string provider;
         std::string amount;
         std::string archived;
-        std::string order; ///< What `SortBy::Time` sorts by, if not by `time`.
-        Values values;     ///< For the parameters in `from` and `where`.
+        std::string order;                            ///< What `SortBy::Time` sorts by, if not by `time`.
+        Values values;                                ///< For the parameters in `from` and `where`.
+        std::map<std::string, std::string> matchable; ///< By the name of a column.
     };
 
     std::string_view name;
@@ -87,5 +98,8 @@ Listing withSelectedColumns(Listing listing, const std::vector<SelectedColumn>& 
 
 /// Makes a row lead to the record whose `toString` stands in the named column, if one does.
 Listing leadingToResource(Listing listing, std::string_view column);
+
+/// The same rows in the same order, but with no values.
+Listing onlyCursors(Listing listing);
 
 } // namespace paydesk

@@ -19,7 +19,19 @@ void derive(const InvoiceState& state, View& view) {
         view.root.doubt = Doubt::MissingPayment;
 }
 
+/// Where the claim is or belongs, and whether it is there.
+template <class Claims> auto placeOf(Claims& claims, const RecordKey& key) {
+    const auto keyOf = [](const ClaimMemory& one) { return std::tie(one.id, one.kind); };
+    const auto place = std::ranges::lower_bound(claims, std::tie(key.id, key.kind), {}, keyOf);
+    return std::pair(place, place != claims.end() && keyOf(*place) == std::tie(key.id, key.kind));
+}
+
 } // namespace
+
+ClaimMemory& memoryOf(Memory& memory, const RecordKey& claim) {
+    const auto [place, isThere] = placeOf(memory.claims, claim);
+    return isThere ? *place : *memory.claims.insert(place, {claim.kind, claim.id});
+}
 
 std::string encodeAggregate(const Aggregate& aggregate) {
     return codec::encode(aggregate);
@@ -38,10 +50,8 @@ View viewOf(const RecordKey& key, const Aggregate& aggregate) {
     if (!view.root.doubt && aggregate.contradictedAt >= aggregate.newest.at)
         view.root.doubt = Doubt::Undated;
     for (Record& claim : view.claims) {
-        const auto known = std::ranges::find_if(memory.claims, [&](const ClaimMemory& one) {
-            return one.id == claim.key.id && one.kind == claim.key.kind;
-        });
-        claim.version = known == memory.claims.end() ? 0 : known->version;
+        const auto [place, isThere] = placeOf(memory.claims, claim.key);
+        claim.version = isThere ? place->version : 0;
     }
     return view;
 }

@@ -52,6 +52,7 @@ struct PaymentState {
     std::vector<Step> steps;   ///< By id.
     std::vector<Claim> claims; ///< By id.
     bool hasInvoice = false;
+    std::optional<Instant> lastOpenAt; ///< The latest time at which it was said not to be captured yet.
 };
 
 /// One account of a subscription within the newest instant.
@@ -80,6 +81,7 @@ struct SubscriptionState {
     std::optional<Instant> finalAt;
     std::vector<Account> newest; ///< The accounts that share the moment of `status`.
     Stated<std::uint64_t> prior; ///< The fingerprint just before that moment.
+    Stated<Instant> createdAt;
 };
 
 struct CustomerState {
@@ -107,7 +109,7 @@ struct Memory {
     bool announcedAnything = false;
     bool announcedCapture = false; ///< For a subscription, its start.
     std::optional<Instant> announcedPeriod;
-    std::vector<ClaimMemory> claims;
+    std::vector<ClaimMemory> claims; ///< By id.
 };
 
 struct Aggregate {
@@ -118,13 +120,16 @@ struct Aggregate {
     Memory memory;
 };
 
+/// Adds it if it is not there.
+ClaimMemory& memoryOf(Memory& memory, const RecordKey& claim);
+
 std::string encodeAggregate(const Aggregate& aggregate);
 Aggregate decodeAggregate(std::string_view bytes);
 
 /// A record and its refunds and disputes, as they follow from an aggregate.
 struct View {
     Record root;
-    std::vector<Record> claims;
+    std::vector<Record> claims; ///< By key.
 };
 
 View viewOf(const RecordKey& key, const Aggregate& aggregate);

@@ -33,8 +33,7 @@ struct Announcer {
         }
         // An old payment first seen through a refund or an API answer has no capture time. It stays unannounced
         // but unmarked, so that the event of a capture that really is new can still announce it.
-        const bool wasSeenOpen =
-            before.amount && before.amountCaptured == 0 && after.amountCaptured > 0 && before.lastEventAt >= newsSince;
+        const bool wasSeenOpen = state.lastOpenAt >= newsSince;
         if (!capturedAt && !isNews(triedAt) && !wasSeenOpen)
             return false;
         memory.announcedCapture = true;
@@ -59,7 +58,7 @@ struct Announcer {
 
     void announceClaim(const Claim& claim, const Record& record) {
         // Until money is known to have moved, such a refund may turn out to be a released hold.
-        if (!record.status || (claim.mayBeRelease && after.amountCaptured == 0))
+        if (!record.status || record.status == Status::Pending || (claim.mayBeRelease && after.amountCaptured == 0))
             return;
         const Status status = *record.status;
         const std::optional<Status> told = std::exchange(memoryOf(memory, record.key).announced, status);
@@ -80,7 +79,8 @@ struct Announcer {
         const bool running = isOneOf(after.status, Trialing, Active);
         const std::optional<Instant> period = state.periodStart.value;
         bool started = false;
-        if (running && !std::exchange(memory.announcedCapture, true) && isNews(after.createdAt)) {
+        if (running && !std::exchange(memory.announcedCapture, true) &&
+            isNews(std::max(after.createdAt, state.createdAt.value))) {
             say(after, "started");
             started = true;
         }
@@ -102,12 +102,6 @@ struct Announcer {
 };
 
 } // namespace
-
-ClaimMemory& memoryOf(Memory& memory, const RecordKey& claim) {
-    const auto known = std::ranges::find_if(
-        memory.claims, [&](const ClaimMemory& one) { return one.id == claim.id && one.kind == claim.kind; });
-    return known != memory.claims.end() ? *known : memory.claims.emplace_back(ClaimMemory{claim.kind, claim.id});
-}
 
 void announce(const View& before, Decision& decision, const Circumstances& circumstances, bool onlyFilledGaps) {
     Aggregate& aggregate = decision.aggregate;

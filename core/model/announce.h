@@ -8,6 +8,4 @@ namespace paydesk {
 /// What must stay silent is remembered all the same.
 void announce(const View& before, Decision& decision, const Circumstances& circumstances, bool onlyFilledGaps);
 
-ClaimMemory& memoryOf(Memory& memory, const RecordKey& claim);
-
 } // namespace paydesk

@@ -159,6 +159,14 @@ template <class Type> std::string encode(const Type& value) {
     return writer.take();
 }
 
+/// FNV-1a. It is stored, so it cannot be left to the standard library.
+template <class Type> std::uint64_t fingerprint(const Type& value) {
+    std::uint64_t hash = 0xCBF29CE484222325U;
+    for (const char byte : encode(value))
+        hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x100000001B3U;
+    return hash;
+}
+
 template <class Type> Type decode(std::string_view bytes) {
     Type value{};
     Reader(bytes).read(value);

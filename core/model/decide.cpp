@@ -1,11 +1,14 @@
 #include "core/model/decide.h"
 
 #include "core/model/announce.h"
+#include "core/model/codec.h"
 #include "core/model/merging.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
+#include <map>
 
 namespace paydesk {
 namespace {
@@ -47,14 +50,37 @@ struct Merger {
     }
 };
 
+std::pair<Findings, When> mergeAll(Aggregate& aggregate, std::span<const Fact* const> facts) {
+    Findings findings;
+    When when;
+    for (const Fact* fact : facts) {
+        Stamp stamp;
+        if (!std::holds_alternative<InvoiceShare>(fact->body)) {
+            when = fact->when;
+            stamp = takeStamp(when, aggregate.newest, 0);
+            if (when.dating == Dating::Event)
+                keepGreatest(aggregate.lastEventAt, std::optional(when.at));
+        }
+        std::visit(Merger{aggregate, when, stamp, findings}, fact->body);
+    }
+    if (findings.contradiction)
+        aggregate.contradictedAt = aggregate.newest.at;
+
+    return {findings, when};
+}
+
 /// Derives the new view, lists what differs from `before`, and raises the version of each record that changed.
 void compare(const View& before, Decision& decision) {
     Memory& memory = decision.aggregate.memory;
     decision.view = viewOf(before.root.key, decision.aggregate);
     decision.changes = changesBetween(before.root, decision.view.root);
     for (Record& claim : decision.view.claims) {
-        const auto known = std::ranges::find(before.claims, claim.key, &Record::key);
-        const bool wasListed = known != before.claims.end() && known->status;
+        const auto known = std::ranges::lower_bound(before.claims, claim.key, {}, &Record::key);
+        const bool isKnown = known != before.claims.end() && known->key == claim.key;
+        if (isKnown && *known == claim)
+            continue;
+        decision.claimsToWrite.push_back(claim.key);
+        const bool wasListed = isKnown && known->status;
         if (!wasListed && !claim.status)
             continue;
         auto changes = changesBetween(wasListed ? *known : Record{}, claim);
@@ -104,21 +130,7 @@ std::string whyItLost(const Winner& winner, const When& when) {
 Decision decide(const RecordKey& key, Aggregate aggregate, std::span<const Fact* const> facts,
                 const Circumstances& circumstances) {
     const View before = viewOf(key, aggregate);
-    Findings findings;
-    When when;
-    for (const Fact* fact : facts) {
-        Stamp stamp;
-        if (!std::holds_alternative<InvoiceShare>(fact->body)) {
-            when = fact->when;
-            stamp = takeStamp(when, aggregate.newest, 0);
-            if (when.dating == Dating::Event)
-                keepGreatest(aggregate.lastEventAt, std::optional(when.at));
-        }
-        std::visit(Merger{aggregate, when, stamp, findings}, fact->body);
-    }
-    if (findings.contradiction)
-        aggregate.contradictedAt = aggregate.newest.at;
-
+    const auto [findings, when] = mergeAll(aggregate, facts);
     Decision decision{.aggregate = std::move(aggregate)};
     compare(before, decision);
     const bool lost = findings.lostTo && !findings.anyCurrent;
@@ -130,9 +142,14 @@ Decision decide(const RecordKey& key, Aggregate aggregate, std::span<const Fact*
         decision.reason = fmt::format("Only filled in what was missing: {}.", whyItLost(*findings.lostTo, when));
     }
     const auto& doubt = decision.view.root.doubt;
+    decision.settlesDoubt = before.root.doubt && !doubt;
     if (doubt && doubt != before.root.doubt)
         decision.reason.append(decision.reason.empty() ? "" : " ").append(explain(*doubt));
     return decision;
+}
+
+void absorb(Aggregate& aggregate, std::span<const Fact* const> facts) {
+    mergeAll(aggregate, facts);
 }
 
 Decision decideArchiving(const RecordKey& key, Aggregate aggregate, bool archived) {
@@ -150,6 +167,59 @@ std::vector<Fact> factsForPayments(const RecordKey& key, const Aggregate& aggreg
             facts.push_back({{payment, key.provider, Kind::Payment}, {}, invoice->share});
     }
     return facts;
+}
+
+Decision decideCorrection(const View& stored, Aggregate rebuilt, bool announces) {
+    Memory& memory = rebuilt.memory;
+    memory.version = stored.root.version;
+    for (const Record& claim : stored.claims)
+        memoryOf(memory, claim.key).version = claim.version;
+    Decision decision{.aggregate = std::move(rebuilt)};
+    compare(stored, decision);
+    // What comes to light is not news, now or with the next event.
+    announce(stored, decision, {.announce = false}, true);
+    for (const Record& claim : stored.claims) {
+        if (!claim.status ||
+            std::ranges::find(decision.view.claims, claim.key, &Record::key) != decision.view.claims.end())
+            continue;
+        decision.claimsToWrite.push_back(claim.key);
+        decision.changes.push_back({claim.key.kind, claim.key.id, "status", std::string(nameOf(*claim.status)), {}});
+        decision.view.claims.push_back({.key = claim.key,
+                                        .version = ++memoryOf(decision.aggregate.memory, claim.key).version,
+                                        .parent = claim.parent});
+    }
+    decision.view.root.version = decision.aggregate.memory.version = stored.root.version + 1;
+    decision.verdict = Verdict::Applied;
+    if (announces && !decision.changes.empty() && !decision.view.root.archived &&
+        (stored.root.status || decision.view.root.status))
+        decision.messages.push_back({"record.corrected", decision.view.root});
+    return decision;
+}
+
+void decideEach(std::span<const Fact> facts, const Circumstances& circumstances,
+                const std::function<Aggregate(const RecordKey&)>& stateOf,
+                const std::function<void(const RecordKey&, Decision)>& onDecision) {
+    std::map<RecordKey, std::vector<const Fact*>> byRecord;
+    for (const Fact& fact : facts)
+        byRecord[fact.record].push_back(&fact);
+    // Invoices go first, since they have something to pass on.
+    std::list<Fact> shares;
+    for (const bool invoices : {true, false}) {
+        for (const auto& [key, own] : byRecord) {
+            if ((key.kind == Kind::Invoice) != invoices)
+                continue;
+            Decision decision = decide(key, stateOf(key), own, circumstances);
+            for (Fact& share : factsForPayments(key, decision.aggregate)) {
+                const Fact& kept = shares.emplace_back(std::move(share));
+                byRecord[kept.record].push_back(&kept);
+            }
+            onDecision(key, std::move(decision));
+        }
+    }
+}
+
+SeenVersion seenOf(const RecordKey& key, const Aggregate& aggregate) {
+    return {key, aggregate.memory.version, codec::fingerprint(changesBetween({}, viewOf(key, aggregate).root))};
 }
 
 } // namespace paydesk

@@ -121,7 +121,8 @@ struct Terms {
     std::optional<Instant> graceEndsAt;
     std::optional<Instant> endedAt;
     std::optional<ItemList> items;
-    Particulars particulars; ///< The description is the subscription's name.
+    Particulars particulars;          ///< The description is the subscription's name.
+    std::optional<Instant> createdAt; ///< Later than `activeFrom` if it was backdated.
 
     auto operator<=>(const Terms&) const = default;
 };

@@ -84,6 +84,9 @@ void mergeObject(PaymentState& state, const StepFact& fact, const When& when, Fi
     Step& step = *place;
     const Stamp stamp = takeStamp(when, step.newest, static_cast<std::int32_t>(fact.phase));
     mergePhase(step, fact.phase, stamp, findings);
+    if (when.dating != Dating::Undated && fact.phase < Phase::Canceled &&
+        (fact.role == StepRole::Intent || fact.phase == Phase::Authorized))
+        keepGreatest(state.lastOpenAt, std::optional(when.at));
     step.amount.offer(fact.amount, stamp);
     step.method.offer(fact.method, stamp);
     step.failure.offer(fact.failure, stamp);
@@ -96,7 +99,8 @@ void mergeObject(PaymentState& state, const StepFact& fact, const When& when, Fi
 }
 
 bool undatedMayNotSay(Kind kind, Status held, Status said) {
-    return kind == Kind::Refund ? isUndone(held) != isUndone(said) : isDecided(held) && said != held;
+    return kind == Kind::Refund ? isUndone(held) != isUndone(said) || (held == Status::Succeeded && said != held)
+                                : isDecided(held) && said != held;
 }
 
 void mergeStatus(Claim& claim, Status said, const Stamp& stamp, Findings& findings) {

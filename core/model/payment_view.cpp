@@ -40,7 +40,7 @@ template <class Value> std::optional<Value> fromClosestStep(const PaymentState& 
     const Step* found = best(
         state, [&](const Step& step) { return (step.*member).value.has_value(); },
         [&](const Step& step) {
-            return std::tuple(step.role, phaseOf(step) == Phase::Captured, (step.*member).stamp);
+            return std::tuple(phaseOf(step) == Phase::Captured, step.role, (step.*member).stamp);
         });
     return found != nullptr ? (found->*member).value : std::nullopt;
 }
@@ -69,13 +69,16 @@ MinorUnits capturedAmount(const PaymentState& state) {
     return firstHand > 0 ? firstHand : byWitness;
 }
 
-/// The refund object that only stands for a released hold: the first one of that size.
+/// The refund object that only stands for a released hold: the first one of that size, made as the hold ended.
 const Claim* releaseAmong(const PaymentState& state) {
     const Claim* release = nullptr;
     for (const Claim& claim : state.claims) {
         const bool fits =
-            claim.kind == Kind::Refund && claim.amount.value &&
-            std::ranges::any_of(state.steps, [&](const Step& step) { return step.released == claim.amount.value; });
+            claim.kind == Kind::Refund && claim.amount.value && std::ranges::any_of(state.steps, [&](const Step& step) {
+                const Instant endedAt = step.phase.stamp.at;
+                return step.released == claim.amount.value &&
+                       (endedAt == Instant{} || claim.createdAt <= endedAt + 30s);
+            });
         if (fits && (release == nullptr || claim.createdAt < release->createdAt))
             release = &claim;
     }
@@ -160,6 +163,9 @@ std::optional<Doubt> doubtOf(const PaymentState& state, const Step* leading, boo
     if ((leading != nullptr && phaseOf(*leading) == Phase::Failed && leading->tiedAt == leading->phase.stamp.at) ||
         std::ranges::any_of(state.claims, stillTied))
         return Doubt::Tie;
+    if (leading != nullptr && phaseOf(*leading) == Phase::Captured && leading->role == StepRole::Witness &&
+        !leading->amount.value)
+        return Doubt::MissingOrder;
     if (missesRefunds)
         return Doubt::MissingRefunds;
     if (state.particulars.invoice.value && !state.hasInvoice)

@@ -23,6 +23,7 @@ std::string_view explain(Doubt doubt) {
     case Doubt::TruncatedItems: return "The provider sent only a part of the item list.";
     case Doubt::MissingRefunds: return "The provider's refund total is higher than the refunds known here.";
     case Doubt::MissingInvoice: return "The payment names an invoice that has not arrived.";
+    case Doubt::MissingOrder: return "It was paid, but the order that says how much has not arrived.";
     case Doubt::MissingPayment: return "The invoice is paid, but its payment is not known yet.";
     }
     return {};

@@ -54,9 +54,18 @@ constexpr auto namesOf(Status /*tag*/) {
 std::vector<Status> statusesOf(Kind kind);
 
 /// Why a record would gain from asking its provider.
-enum class Doubt : std::uint8_t { Tie, Undated, TruncatedItems, MissingRefunds, MissingInvoice, MissingPayment };
+enum class Doubt : std::uint8_t {
+    Tie,
+    Undated,
+    TruncatedItems,
+    MissingRefunds,
+    MissingInvoice,
+    MissingPayment,
+    MissingOrder
+};
 constexpr auto namesOf(Doubt /*tag*/) {
-    return names("tie", "undated", "truncated_items", "missing_refunds", "missing_invoice", "missing_payment");
+    return names("tie", "undated", "truncated_items", "missing_refunds", "missing_invoice", "missing_payment",
+                 "missing_order");
 }
 
 /// One sentence for people.

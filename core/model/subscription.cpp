@@ -19,14 +19,6 @@ std::int32_t rankOf(const SubscriptionFact& fact) {
     return fact.terms.status == Status::Pending ? 1 : 2;
 }
 
-/// FNV-1a. It is stored, so it cannot be left to the standard library.
-std::uint64_t fingerprintOf(const Terms& terms) {
-    std::uint64_t hash = 0xCBF29CE484222325U;
-    for (const char byte : codec::encode(terms))
-        hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x100000001B3U;
-    return hash;
-}
-
 void noteAccount(SubscriptionState& state, Account account, const Stamp& stamp) {
     const Stamp& newest = state.status.stamp;
     if (!state.newest.empty() && !stamp.sameMoment(newest)) {
@@ -88,6 +80,7 @@ void offerTerms(SubscriptionState& state, const Terms& terms, const Stamp& stamp
     state.periodEnd.offer(terms.periodEnd, stamp);
     state.graceEndsAt.offer(terms.graceEndsAt, stamp);
     state.endedAt.offer(terms.endedAt, stamp);
+    state.createdAt.offer(terms.createdAt, stamp);
 }
 
 bool undatedMayNotSay(const SubscriptionState& state, const SubscriptionFact& fact) {
@@ -104,8 +97,8 @@ void merge(SubscriptionState& state, const SubscriptionFact& fact, const When& w
     stamp.period = fact.period.value_or(Instant{});
     stamp.rank = rankOf(fact);
     const bool undated = when.dating == Dating::Undated;
-    const Account account{stamp.rank, fingerprintOf(fact.terms),
-                          fact.before ? std::optional(fingerprintOf(*fact.before)) : std::nullopt, fact.terms};
+    const Account account{stamp.rank, codec::fingerprint(fact.terms),
+                          fact.before ? std::optional(codec::fingerprint(*fact.before)) : std::nullopt, fact.terms};
     if (undated && state.status.value) {
         const bool refused = undatedMayNotSay(state, fact);
         if (refused || (stamp.at != Instant{} && settle(state).last->fingerprint != account.fingerprint))

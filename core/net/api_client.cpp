@@ -63,6 +63,7 @@ std::string describe(const ApiRules& rules, const HttpReply& reply, const Diagno
 json::value ApiClient::call(const OutgoingRequest& request, const std::stop_token& stop) {
     for (int tried = 1;; ++tried) {
         rest(waitForTurn(rules_), stop);
+        ++callsMade_;
         HttpReply reply = http_.send(request, stop);
         auto body = bodyOf(reply);
         if (reply.isSuccess() && body && body->is_object()) {

@@ -54,6 +54,7 @@ public:
     void page(const std::function<OutgoingRequest(const std::optional<std::string>& cursor)>& requestFor,
               const std::function<std::optional<std::string>(JsonView page)>& takePage, const std::stop_token& stop);
 
+    std::int64_t callsMade() const { return callsMade_; }
     /// Of the last successful call.
     const HttpReply& lastReply() const { return lastReply_; }
 
@@ -61,6 +62,7 @@ private:
     ApiRules rules_;
     HttpClient http_;
     HttpReply lastReply_;
+    std::int64_t callsMade_ = 0;
 };
 
 } // namespace paydesk

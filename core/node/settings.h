@@ -20,6 +20,7 @@ struct Settings {
     ProviderSettings providers;
     std::vector<ConsumerSettings> consumers;
     Retention retention;
+    std::int64_t reconcileCallsPerDay = 5000;
     Duration sampleInterval = 5s;
 };
 

@@ -5,6 +5,8 @@
 #include "core/outbox/messages.h"
 #include "core/outbox/relay.h"
 #include "core/recording/lookup_worker.h"
+#include "core/recovery/reconciler.h"
+#include "core/recovery/run_worker.h"
 
 #include <list>
 
@@ -12,6 +14,7 @@ namespace paydesk {
 namespace {
 
 constexpr int lookupsAtOnce = 4;
+constexpr int runsAtOnce = 2;
 
 WorkerLoop::Step requestSteps(Connection& database) {
     return [&database](const std::stop_token&) {
@@ -62,6 +65,11 @@ Workers::Workers(const Settings& settings) : parts_(std::make_unique<Parts>(sett
     };
     start("requests", requestSteps);
     start("deferred deliveries", stepsOf<DeferredWorker>(parts.recording));
+    for (int count = 0; count < runsAtOnce; ++count)
+        start("runs", stepsOf<RunWorker>(settings.providers, &parts.leases, parts.recording));
+    if (!parts.recording.canLookUp.empty())
+        start("reconciler",
+              stepsOf<Reconciler>(parts.recording.canLookUp, &parts.leases, settings.reconcileCallsPerDay));
     start("lag samples", stepsOf<LagSampler>(settings.sampleInterval));
     start("retention", stepsOf<Pruner>(settings.retention));
     if (settings.database.engine == Engine::Postgresql && !settings.consumers.empty())

@@ -17,6 +17,7 @@ public:
     bool isOpen() const { return error_.has_value(); }
     const std::optional<std::string>& error() const { return error_; }
     Instant nextProbeAt() const { return nextProbeAt_; }
+    void probeAt(Instant at) { nextProbeAt_ = at; }
 
 private:
     int attempts_;

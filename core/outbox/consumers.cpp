@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/database/leases.h"
 
+#include <QByteArrayList>
 #include <fmt/format.h>
 
 namespace paydesk {
@@ -30,6 +31,20 @@ void registerConsumers(Connection& database, std::span<const ConsumerSettings> c
 
 bool matchesType(std::string_view pattern, std::string_view type) {
     return pattern.ends_with('*') ? type.starts_with(pattern.substr(0, pattern.size() - 1)) : type == pattern;
+}
+
+bool Subscriber::wants(std::string_view type, bool live) const {
+    return (live || test) &&
+           std::ranges::any_of(types, [&](const std::string& pattern) { return matchesType(pattern, type); });
+}
+
+std::vector<Subscriber> loadSubscribers(Connection& database) {
+    return database.collect("SELECT name, types, test FROM consumers", {}, [](const SqlRow& row) {
+        Subscriber subscriber{row.text(0), {}, row.get<bool>(2)};
+        for (const QByteArray& pattern : QByteArrayView(row.bytes(1)).toByteArray().split(' '))
+            subscriber.types.push_back(pattern.toStdString());
+        return subscriber;
+    });
 }
 
 std::string relayResource(std::string_view consumer) {

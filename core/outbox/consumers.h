@@ -25,6 +25,17 @@ void registerConsumers(Connection& database, std::span<const ConsumerSettings> c
 
 bool matchesType(std::string_view pattern, std::string_view type);
 
+/// A consumer as the database knows it.
+struct Subscriber {
+    std::string name;
+    std::vector<std::string> types;
+    bool test = false;
+
+    bool wants(std::string_view type, bool live) const;
+};
+
+std::vector<Subscriber> loadSubscribers(Connection& database);
+
 /// "relay/NAME"
 std::string relayResource(std::string_view consumer);
 

@@ -18,7 +18,7 @@ Listing dispatchListing(Listing listing, std::string_view state, std::initialize
         {{"state", "State", FieldType::Status, true}, state},
         {{"type", "Type", Text, true}, "o.type"},
         {{"customer", "Customer", Text, true},
-         "COALESCE(r.customer_name, c.customer_name, r.customer_email, c.customer_email)"},
+         "COALESCE(r.customer_name, c.customer_name, r.customer_email, c.customer_email, r.customer)"},
         {{"record", "Record", Id, true}, "o.record_id"},
     };
     columns.insert(columns.end(), own);

@@ -3,30 +3,20 @@
 #include "core/listing/json_output.h"
 #include "core/outbox/consumers.h"
 
-#include <QByteArrayList>
 #include <fmt/format.h>
 
 namespace paydesk {
 namespace {
 
 void queueForConsumers(Connection& database, std::span<const NewMessage> messages) {
-    using enum SqlType;
-    static const Table pending{
-        "pending",
-        {{"consumer", Text}, {"message", Integer}, {"owner", Integer}, {"created_at", Integer}, {"state", Text}}};
     Values cells;
-    database.select("SELECT name, types, test FROM consumers", {}, [&](const SqlRow& row) {
-        const QByteArrayList patterns = QByteArrayView(row.bytes(1)).toByteArray().split(' ');
+    for (const Subscriber& subscriber : loadSubscribers(database)) {
         for (const NewMessage& one : messages) {
-            const auto matches = [&](const QByteArray& pattern) {
-                return matchesType(pattern.constData(), one.message.type);
-            };
-            if ((one.message.record.live == true || row.get<bool>(2)) && std::ranges::any_of(patterns, matches))
-                appendRow(cells, row.bytes(0), one.number, one.owner, one.createdAt, "ready");
+            if (subscriber.wants(one.message.type, one.message.record.live != false))
+                appendRow(cells, subscriber.name, one.number, one.owner, one.createdAt, "ready");
         }
-    });
-    if (database.insert(pending, cells) > 0)
-        database.notify(outboxChannel);
+    }
+    enqueue(database, cells);
 }
 
 } // namespace
@@ -48,10 +38,19 @@ void storeMessages(Connection& database, std::span<const NewMessage> messages) {
     for (const auto& [number, owner, createdAt, message] : messages) {
         const Record& record = message.record;
         appendRow(cells, number, createdAt, message.type, record.key.id, record.key.provider, record.key.kind,
-                  record.version, owner, record.live == true, json::serialize(toJson(record, createdAt)));
+                  record.version, owner, record.live != false, json::serialize(toJson(record, createdAt)));
     }
     if (database.insert(outbox, cells) > 0)
         queueForConsumers(database, messages);
+}
+
+void enqueue(Connection& database, const Values& cells) {
+    using enum SqlType;
+    static const Table pending{
+        "pending",
+        {{"consumer", Text}, {"message", Integer}, {"owner", Integer}, {"created_at", Integer}, {"state", Text}}};
+    if (database.insert(pending, cells) > 0)
+        database.notify(outboxChannel);
 }
 
 std::string messageId(std::int64_t number, Instant createdAt) {

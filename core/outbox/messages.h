@@ -16,6 +16,9 @@ struct NewMessage {
 /// Within the transaction that changed the records. Also queues each for the consumers that want it.
 void storeMessages(Connection& database, std::span<const NewMessage> messages);
 
+/// Rows of consumer, message, owner, time and state.
+void enqueue(Connection& database, const Values& cells);
+
 /// The id that consumers see. The time keeps it unique when a restored backup hands out a number again.
 std::string messageId(std::int64_t number, Instant createdAt);
 

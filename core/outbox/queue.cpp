@@ -13,12 +13,12 @@ QueuedMessage readMessage(const SqlRow& row) {
     QueuedMessage message{row.integer(0),        row.integer(1),
                           row.integer(2),        row.instant(3),
                           row.integer(4),        row.integer(5),
-                          row.maybe<Instant>(6), {messageId(row.integer(1), row.instant(3)), row.text(7), {}}};
+                          row.maybe<Instant>(6), {messageId(row.integer(1), row.instant(11)), row.text(7), {}}};
     // Made only of stored columns, so it is the same bytes on every try.
     message.envelope.body = fmt::format(
         R"({{"specversion":"1.0","id":"{}","source":"/paydesk/{}","type":"{}","subject":{},"time":"{}","datacontenttype":"application/json","data":{}}})",
         message.envelope.id, row.bytes(8), message.envelope.type, json::serialize(json::string_view(row.bytes(9))),
-        toRfc3339(message.createdAt), row.bytes(10));
+        toRfc3339(row.instant(11)), row.bytes(10));
     return message;
 }
 
@@ -27,7 +27,7 @@ QueuedMessage readMessage(const SqlRow& row) {
 ConsumerQueue::Taken ConsumerQueue::take(std::vector<std::int64_t> busyOwners, int most) {
     busyOwners.push_back(0);
     Taken taken{database_.collect(
-        "SELECT p.seq, p.message, p.owner, p.created_at, p.failures, p.attempts, p.failed_at, o.type, o.provider, o.record_id, o.data "
+        "SELECT p.seq, p.message, p.owner, p.created_at, p.failures, p.attempts, p.failed_at, o.type, o.provider, o.record_id, o.data, o.created_at "
         "FROM pending p LEFT JOIN outbox o ON o.id = p.message WHERE p.consumer = ? AND p.state = 'ready' AND NOT (p.owner IN (?*)) "
         "ORDER BY p.consumer, p.state, p.seq LIMIT ?",
         {consumer_, std::move(busyOwners), most}, readMessage)};

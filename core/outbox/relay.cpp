@@ -59,14 +59,20 @@ private:
 
     void poll(Instant now) {
         polledAt_ = now;
-        isPaused_ = queue_.isPaused();
+        const bool wasPaused = std::exchange(isPaused_, queue_.isPaused());
         store();
-        queue_.wakeDue();
+        // Whoever resumes a consumer believes that it works again.
+        if (wasPaused && !isPaused_)
+            circuit_.probeAt(now);
+        queue_.wakeDue(wasPaused && !isPaused_);
         mayBeMore_ = true;
     }
 
     void read() {
         store();
+        isPaused_ = queue_.isPaused();
+        if (isPaused_)
+            return;
         seenCommits_ = relay_.commits_;
         std::vector<std::int64_t> busy;
         for (const auto& [owner, lane] : lanes_)

@@ -4,7 +4,19 @@
 #include "core/providers/google/api.h"
 #include "core/providers/stripe/api.h"
 
+#include <fmt/format.h>
+
 namespace paydesk {
+
+std::pair<Instant, std::optional<std::string>> HistoryWindow::within(std::chrono::days kept,
+                                                                     std::string_view what) const {
+    // A little short of the limit, which moves on while the pages are fetched.
+    const Instant oldest = now - kept + 1h;
+    if (since >= oldest)
+        return {*since, std::nullopt};
+    return {oldest, fmt::format("{} only for {} days, so nothing from before {} is found.", what, kept.count(),
+                                timeMark(oldest))};
+}
 
 std::set<Provider> providersWithCredentials(const ProviderSettings& settings) {
     std::set<Provider> providers;

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <deque>
-
 namespace paydesk {
 namespace {
 
@@ -22,6 +20,7 @@ std::vector<RecordKey> keysOf(std::span<const Delivery> deliveries) {
     for (const Delivery& delivery : deliveries) {
         for (const Fact& fact : delivery.parsed.facts)
             keys.push_back(fact.record);
+        std::ranges::transform(delivery.onlyIf, std::back_inserter(keys), &SeenVersion::record);
         keys.insert(keys.end(), delivery.parsed.mentions.begin(), delivery.parsed.mentions.end());
     }
     return keys;
@@ -48,7 +47,7 @@ std::vector<Receipt> Batch::record(Versions& seen) {
     if (!occasion.lease)
         leaseHolders_ = liveLeases(context_.database, std::move(resources));
 
-    journal_.claim();
+    journal_.claim(occasion.isReplay);
     for (std::size_t index = 0; index < deliveries_.size(); ++index)
         process(index);
 
@@ -89,6 +88,10 @@ void Batch::process(std::size_t index) {
             noteOnRecords(index);
         return;
     }
+    if (!isAsPreviewed(delivery)) {
+        journal_.withhold(index);
+        return;
+    }
     if (parsed.facts.empty()) {
         journal_.settle(index, parsed.hasFailed ? Verdict::Failed : Verdict::Informational, parsed.note);
         awaitLookup(index);
@@ -109,6 +112,24 @@ void Batch::process(std::size_t index) {
     awaitLookup(index);
 }
 
+bool Batch::isAsPreviewed(const Delivery& delivery) {
+    for (const SeenVersion& expected : delivery.onlyIf) {
+        if (const SeenVersion found = seenOf(expected.record, records_.aggregateOf(expected.record));
+            found != expected) {
+            conflicts_.push_back({expected.record, expected.version, found.version, context_.occasion.remark,
+                                  records_.lastWriterOf(expected.record), ConflictOutcome::Skipped});
+            return false;
+        }
+    }
+    return true;
+}
+
+EntryOrigin Batch::originOf(std::size_t index) const {
+    const Delivery& delivery = deliveries_[index];
+    return {journal_.idOf(index), delivery.storedAs ? systemNow() : delivery.receivedAt, context_.occasion.actor,
+            context_.occasion.remark};
+}
+
 void Batch::awaitLookup(std::size_t index) {
     const auto& lookup = deliveries_[index].parsed.lookup;
     if (!lookup || !context_.canLookUp.contains(lookup->provider))
@@ -127,48 +148,31 @@ void Batch::noteOnRecords(std::size_t index) {
     if (receipt.verdict != Verdict::Duplicate)
         keys.insert(delivery.parsed.mentions.begin(), delivery.parsed.mentions.end());
     for (const RecordKey& key : keys)
-        records_.note(key, receipt.verdict, receipt.reason, {receipt.delivery, delivery.receivedAt});
+        records_.note(key, receipt.verdict, receipt.reason, originOf(index));
 }
 
 void Batch::apply(std::size_t index) {
     const Delivery& delivery = deliveries_[index];
     const Parsed& parsed = delivery.parsed;
-    const EntryOrigin origin{journal_.idOf(index), delivery.storedAs ? systemNow() : delivery.receivedAt};
-    std::map<RecordKey, std::vector<const Fact*>> factsByRecord;
-    for (const Fact& fact : parsed.facts)
-        factsByRecord[fact.record].push_back(&fact);
-
+    const EntryOrigin origin = originOf(index);
     const auto subject = parsed.subject();
     Receipt result{.verdict = Verdict::Unchanged};
-    const auto decideOn = [&](const RecordKey& key, const std::vector<const Fact*>& facts) {
-        Decision decision = decide(key, records_.takeAggregate(key), facts, context_.circumstances);
-        const int lead = strengthOf(decision.verdict) - strengthOf(result.verdict);
-        if (lead > 0 || (lead == 0 && key == subject))
-            result = {.verdict = decision.verdict, .reason = decision.reason};
-        // An answer that leaves a doubt would leave it again.
-        if (context_.canLookUp.contains(key.provider) && delivery.source != Source::Resync)
-            wantsLookup_[key] = decision.view.root.doubt.has_value();
-        records_.accept(key, std::move(decision), origin);
-    };
-
-    // Invoices go first, since they have something to pass on to their payments.
-    std::deque<Fact> shares;
-    for (const auto& [key, facts] : factsByRecord) {
-        if (key.kind != Kind::Invoice)
-            continue;
-        decideOn(key, facts);
-        std::ranges::move(factsForPayments(key, records_.aggregateOf(key)), std::back_inserter(shares));
-    }
-    for (const Fact& share : shares)
-        factsByRecord[share.record].push_back(&share);
-    for (const auto& [key, facts] : factsByRecord) {
-        if (key.kind != Kind::Invoice)
-            decideOn(key, facts);
-    }
-    for (const RecordKey& key : parsed.mentions) {
-        if (factsByRecord.try_emplace(key).second)
-            records_.note(key, Verdict::Informational, "For information: it does not change this record.", origin);
-    }
+    std::set<RecordKey> unreached(parsed.mentions.begin(), parsed.mentions.end());
+    decideEach(
+        parsed.facts, context_.circumstances, [&](const RecordKey& key) { return records_.takeAggregate(key); },
+        [&](const RecordKey& key, Decision decision) {
+            const int lead = strengthOf(decision.verdict) - strengthOf(result.verdict);
+            if (lead > 0 || (lead == 0 && key == subject))
+                result = {.verdict = decision.verdict, .reason = decision.reason};
+            // An answer that leaves a doubt would leave it again, unless the provider has yet to catch up with itself.
+            if (context_.canLookUp.contains(key.provider) &&
+                (delivery.source != Source::Resync || decision.view.root.doubt == Doubt::MissingOrder))
+                wantsLookup_[key] = decision.view.root.doubt.has_value();
+            unreached.erase(key);
+            records_.accept(key, std::move(decision), origin);
+        });
+    for (const RecordKey& key : unreached)
+        records_.note(key, Verdict::Informational, "For information: it does not change this record.", origin);
     journal_.settle(index, result.verdict, std::move(result.reason));
 }
 

@@ -34,6 +34,8 @@ private:
     void findConflicts(Versions& seen);
     void process(std::size_t index);
     void apply(std::size_t index);
+    bool isAsPreviewed(const Delivery& delivery);
+    EntryOrigin originOf(std::size_t index) const;
     void awaitLookup(std::size_t index);
     void noteOnRecords(std::size_t index);
 

@@ -2,7 +2,6 @@
 
 #include "core/listing/json_output.h"
 #include "core/recording/rebuild.h"
-#include "core/recording/record_rows.h"
 
 #include <fmt/format.h>
 
@@ -13,13 +12,7 @@ using Report = std::function<void(const Violation&)>;
 
 constexpr int recordsPerPage = 500;
 
-struct StoredRoot {
-    Record record;
-    std::int64_t number = 0;
-    std::optional<std::string> state;
-};
-
-void compare(const Record& stored, const Record& expected, std::string_view authority, const Report& report) {
+void compare(const Record& stored, const Record& expected, const Report& report) {
     if (stored == expected)
         return;
     std::vector<std::string> differences;
@@ -30,96 +23,46 @@ void compare(const Record& stored, const Record& expected, std::string_view auth
             differences.push_back(fmt::format("{} is {}, not {}", field.column.name, json::serialize(toJson(is)),
                                               json::serialize(toJson(shouldBe))));
     }
-    report({toString(stored.key), fmt::format("differs from {}: {}", authority, fmt::join(differences, "; "))});
+    report({toString(stored.key), fmt::format("differs from its journal: {}", fmt::join(differences, "; "))});
 }
 
-void checkRoot(const StoredRoot& stored, Aggregate rebuilt, const std::map<RecordKey, Record>& claims,
-               const Report& report) {
-    const RecordKey& key = stored.record.key;
-    const Aggregate state = stored.state ? decodeAggregate(*stored.state) : Aggregate{};
-    rebuilt.memory = state.memory;
-    const View expected = viewOf(key, rebuilt);
-    compare(stored.record, expected.root, "its journal", report);
-    if (stored.record == expected.root)
-        compare(stored.record, viewOf(key, state).root, "its stored state", report);
-    for (const Record& claim : expected.claims) {
-        const auto found = claims.find(claim.key);
-        if (found == claims.end())
+void explain(const Rebuilding& plan, const Report& report) {
+    const std::string subject = toString(plan.stored.root.key);
+    if (!plan.failure.empty())
+        report({subject, plan.failure});
+    if (!plan.decision)
+        return;
+    compare(plan.stored.root, plan.rebuilt.root, report);
+    if (plan.stored.root == plan.rebuilt.root && !plan.stateProblem.empty())
+        report({subject, plan.stateProblem});
+    for (const Record& claim : plan.rebuilt.claims) {
+        if (const auto found = std::ranges::find(plan.stored.claims, claim.key, &Record::key);
+            found != plan.stored.claims.end())
+            compare(*found, claim, report);
+        else if (claim.status)
             report({toString(claim.key), "is in the journal, but has no record"});
-        else if (found->second.parent == key.id)
-            compare(found->second, claim, "its journal", report);
     }
-    for (const auto& [claimKey, claim] : claims) {
-        if (claim.status && ownerOf(claim) == key &&
-            std::ranges::find(expected.claims, claimKey, &Record::key) == expected.claims.end())
-            report({toString(claimKey), "has a record, but is not in its payment's journal"});
-    }
-}
-
-/// The refunds and disputes that name one of the payments, or that one of them names.
-std::map<RecordKey, Record> claimsOf(Connection& database, std::span<const RecordRow> roots,
-                                     std::span<const Aggregate> rebuilt) {
-    std::vector<std::string> parents;
-    std::vector<std::string> named;
-    for (std::size_t index = 0; index < roots.size(); ++index) {
-        if (const auto* payment = std::get_if<PaymentState>(&rebuilt[index].state)) {
-            parents.push_back(roots[index].key.id);
-            std::ranges::transform(payment->claims, std::back_inserter(named), &Claim::id);
-        }
-    }
-    std::map<RecordKey, Record> claims;
-    for (const auto& [column, ids] : {std::pair{"parent", parents}, std::pair{"id", named}}) {
-        database.select(fmt::format("SELECT {} FROM records r WHERE r.{} IN (?*)", recordSelect(), column), {ids},
-                        [&](const SqlRow& row) {
-                            const Record record = readRecord(row);
-                            if (isOneOf(record.key.kind, Kind::Refund, Kind::Dispute))
-                                claims.emplace(record.key, record);
-                        });
-    }
-    return claims;
-}
-
-void checkPage(Connection& database, std::span<const StoredRoot> page, const Report& report) {
-    std::vector<RecordRow> rows;
-    for (const StoredRoot& root : page)
-        rows.push_back({root.record.key, root.number});
-    try {
-        auto rebuilt = rebuildFromJournal(database, rows);
-        const auto claims = claimsOf(database, rows, rebuilt);
-        std::vector<Violation> found;
-        for (std::size_t index = 0; index < page.size(); ++index)
-            checkRoot(page[index], std::move(rebuilt[index]), claims,
-                      [&](const Violation& violation) { found.push_back(violation); });
-        std::ranges::for_each(found, report);
-    } catch (const DatabaseError&) {
-        throw;
-    } catch (const std::exception& error) {
-        if (page.size() == 1) {
-            report({toString(page.front().record.key), error.what()});
-            return;
-        }
-        checkPage(database, page.first(page.size() / 2), report);
-        checkPage(database, page.subspan(page.size() / 2), report);
+    for (const Record& claim : plan.stored.claims) {
+        if (claim.status &&
+            std::ranges::find(plan.rebuilt.claims, claim.key, &Record::key) == plan.rebuilt.claims.end())
+            report({toString(claim.key), "has a record, but is not in its payment's journal"});
     }
 }
 
 std::int64_t checkRecords(Connection& database, const Report& report) {
-    const auto own = static_cast<int>(recordColumns().size());
     std::int64_t listed = 0;
     for (std::int64_t after = 0;;) {
-        auto page = database.collect(
-            fmt::format("SELECT {}, r.num, r.state FROM records r WHERE r.num > ? ORDER BY r.num LIMIT ?",
-                        recordSelect()),
-            {after, recordsPerPage}, [&](const SqlRow& row) {
-                return StoredRoot{readRecord(row), row.integer(own), row.maybe<std::string>(own + 1)};
-            });
-        if (page.empty())
+        const auto keys =
+            database.collect("SELECT id, provider, kind, num, status FROM records WHERE num > ? ORDER BY num LIMIT ?",
+                             {after, recordsPerPage}, [&](const SqlRow& row) {
+                                 after = row.integer(3);
+                                 listed += row.isNull(4) ? 0 : 1;
+                                 return RecordKey{row.text(0), row.get<Provider>(1), row.get<Kind>(2)};
+                             });
+        if (keys.empty())
             return listed;
-        after = page.back().number;
-        listed += std::ranges::count_if(page, [](const StoredRoot& root) { return root.record.status.has_value(); });
-        std::erase_if(
-            page, [](const StoredRoot& root) { return isOneOf(root.record.key.kind, Kind::Refund, Kind::Dispute); });
-        checkPage(database, page, report);
+        for (const Rebuilding& plan : planRebuilds(database, keys, false))
+            explain(plan, report);
     }
 }
 

@@ -8,9 +8,10 @@ namespace paydesk {
 enum class ConflictOutcome : std::uint8_t {
     Redecided, ///< The loser read the record again and decided again.
     Exhausted, ///< It lost three times, and its delivery was deferred.
+    Skipped,   ///< A run left the record alone, since it was no longer as previewed.
 };
 constexpr auto namesOf(ConflictOutcome /*tag*/) {
-    return names("redecided", "exhausted");
+    return names("redecided", "exhausted", "skipped");
 }
 
 struct Conflict {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/database/connection.h"
+#include "core/model/decide.h"
 #include "core/model/verdict.h"
 #include "core/providers/payload.h"
 
@@ -19,6 +20,7 @@ struct Delivery {
     Parsed parsed;
     std::optional<std::string> rejection;
     std::optional<std::int64_t> storedAs; ///< Its id, if it comes from the journal.
+    std::vector<SeenVersion> onlyIf;      ///< Unless the records are just so, it is withheld.
 };
 
 Delivery prepareDelivery(Provider provider, Source source, json::value payload, std::string verification,

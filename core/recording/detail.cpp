@@ -166,6 +166,12 @@ std::optional<RecordDetail> loadDetail(Connection& database, const RecordKey& ke
     return result;
 }
 
+std::vector<TimelineEntry> loadEntries(Connection& database, const RecordKey& key) {
+    auto entries = newestEntries(database, key, std::numeric_limits<int>::max());
+    std::ranges::reverse(entries);
+    return entries;
+}
+
 std::optional<DeliveryInfo> findDelivery(Connection& database, std::int64_t id) {
     auto found =
         database.collect(fmt::format("SELECT {} FROM deliveries d WHERE d.id = ?", deliverySelect), {id}, readDelivery);

@@ -74,6 +74,9 @@ std::vector<RecordKey> findKeys(Connection& database, Provider provider, const s
 
 std::optional<RecordDetail> loadDetail(Connection& database, const RecordKey& key, int mostEntries = 500);
 
+/// All of the record's own entries, in order, even if it is not listed.
+std::vector<TimelineEntry> loadEntries(Connection& database, const RecordKey& key);
+
 std::optional<DeliveryInfo> findDelivery(Connection& database, std::int64_t id);
 /// The stored JSON, or the text of a delivery that was no JSON. Duplicates and rejected deliveries have none.
 std::optional<std::string> loadPayload(Connection& database, std::int64_t delivery);

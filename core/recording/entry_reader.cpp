@@ -12,6 +12,11 @@ bool isSpace(int byte) {
     return isOneOf(byte, ' ', '\t', '\r', '\n');
 }
 
+/// The members in which the providers' APIs return lists.
+bool isListName(std::string_view name) {
+    return isOneOf(name, "data", "notificationHistory", "lastTransactions", "orders");
+}
+
 /// Follows strings and brackets, and nothing else of JSON.
 struct Outline {
     std::size_t depth = 0;
@@ -76,7 +81,7 @@ EntryReader::Ending EntryReader::scanObject(std::size_t& length) {
             (wasInString ? lastStringEnd : lastString) = length;
         const bool opensData =
             byte == '[' && !outline.inString && outline.depth == 2 &&
-            std::string_view(buffer_).substr(position_ + lastString, lastStringEnd - lastString) == "\"data";
+            isListName(std::string_view(buffer_).substr(position_ + lastString + 1, lastStringEnd - lastString - 1));
         if (opensData || outline.depth == 0) {
             ++length;
             return opensData ? Ending::ListBegins : Ending::Closed;

@@ -15,8 +15,8 @@ struct RawEntry {
     std::string error; ///< Empty if `text` has the outline of a JSON object.
 };
 
-/// Cuts a stream into the objects that it holds, in bounded memory: one after another, in arrays, or in the `data`
-/// of Stripe lists. After a broken entry it finds the start of the next.
+/// Cuts a stream into the objects that it holds, in bounded memory: one after another, in arrays, or in the
+/// providers' lists. After a broken entry it finds the start of the next.
 class EntryReader {
 public:
     /// `read` gives the next piece of UTF-8, and nothing at the end.

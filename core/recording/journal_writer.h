@@ -13,13 +13,15 @@ public:
 
     /// Gives each delivery its id and enters it in the inbox. Where that alone settles a delivery, its receipt has a
     /// verdict afterwards: rejected, duplicate, or that of another worker who took it from the queue first.
-    void claim();
+    void claim(bool isReplay);
 
     std::int64_t idOf(std::size_t index) const { return entries_[index].receipt.delivery; }
     const Receipt* settled(std::size_t index) const {
         return entries_[index].isSettled ? &entries_[index].receipt : nullptr;
     }
     void settle(std::size_t index, Verdict verdict, std::string reason);
+    /// Takes back its claim, and stores nothing of it.
+    void withhold(std::size_t index);
     void defer(std::size_t index, const std::string& resource, std::string reason, bool announce,
                Awaits awaits = Awaits::FreeRecord);
 
@@ -29,11 +31,11 @@ private:
     struct Entry {
         Receipt receipt;
         bool isSettled = false;
-        bool isSomeoneElses = false;
+        bool isLeftAlone = false;
     };
 
     void claimNew();
-    void claimStored();
+    void claimStored(bool isReplay);
 
     Connection& database_;
     RowNumbers& numbers_;

@@ -45,29 +45,42 @@ const Listing& recordListing(Kind kind) {
     return listings.at(static_cast<std::size_t>(kind));
 }
 
+Listing keyListing(Kind kind, bool withUnlisted) {
+    Listing listing = makeRecordListing(kind, "records");
+    listing.sql.select.clear();
+    listing.sql.from = "records r";
+    listing.columns.clear();
+    if (withUnlisted)
+        listing.sql.where = fmt::format("r.kind = '{}'", nameOf(kind));
+    return withSelectedColumns(std::move(listing), {{{"number", "Number", FieldType::Count}, "r.num"}},
+                               "r.id, r.provider, r.kind");
+}
+
 const Listing& deliveryListing() {
     using enum FieldType;
     constexpr auto verdicts = namesOf(Verdict{});
-    static const Listing listing = withSelectedColumns({.name = "deliveries",
-                                                        .statuses = {verdicts.begin(), verdicts.end()},
-                                                        .sql = {.from = "deliveries",
-                                                                .number = "id",
-                                                                .time = "received_at",
-                                                                .status = "verdict",
-                                                                .provider = "provider"}},
-                                                       {{{"id", "Id", Count}, "id"},
-                                                        {{"received_at", "Arrived", Time, true}, "received_at"},
-                                                        {{"provider", "Provider", Word, true}, "provider"},
-                                                        {{"verdict", "Verdict", FieldType::Status, true}, "verdict"},
-                                                        {{"type", "Type", Text, true}, "type"},
-                                                        {{"record", "Record", Id, true}, "record_id"},
-                                                        {{"event_id", "Event", Id}, "event_id"},
-                                                        {{"source", "Source", Word}, "source"},
-                                                        {{"occurred_at", "Happened", Time}, "occurred_at"},
-                                                        {{"api_version", "API version", Text}, "api_version"},
-                                                        {{"parser_version", "Parser", Count}, "parser"},
-                                                        {{"reason", "Reason", Sentence}, "reason"}},
-                                                       "record_id, provider, record_kind");
+    static const Listing listing = withSelectedColumns(
+        {.name = "deliveries",
+         .statuses = {verdicts.begin(), verdicts.end()},
+         .sql = {.from = "deliveries",
+                 .number = "id",
+                 .time = "received_at",
+                 .status = "verdict",
+                 .provider = "provider",
+                 .matchable = {{"type", "type"}, {"api_version", "api_version"}, {"parser_version", "parser"}}}},
+        {{{"id", "Id", Count}, "id"},
+         {{"received_at", "Arrived", Time, true}, "received_at"},
+         {{"provider", "Provider", Word, true}, "provider"},
+         {{"verdict", "Verdict", FieldType::Status, true}, "verdict"},
+         {{"type", "Type", Text, true}, "type"},
+         {{"record", "Record", Id, true}, "record_id"},
+         {{"event_id", "Event", Id}, "event_id"},
+         {{"source", "Source", Word}, "source"},
+         {{"occurred_at", "Happened", Time}, "occurred_at"},
+         {{"api_version", "API version", Text}, "api_version"},
+         {{"parser_version", "Parser", Count}, "parser"},
+         {{"reason", "Reason", Sentence}, "reason"}},
+        "record_id, provider, record_kind");
     return listing;
 }
 

@@ -6,6 +6,8 @@ namespace paydesk {
 
 /// Payments, subscriptions, refunds or disputes.
 const Listing& recordListing(Kind kind);
+/// With the filters of `recordListing`, but only for each row's `record`, and of any kind.
+Listing keyListing(Kind kind, bool withUnlisted);
 /// A row's `cursor.number` is the delivery's id.
 const Listing& deliveryListing();
 const Listing& conflictListing();

@@ -13,6 +13,9 @@ constexpr Duration pollInterval = 400ms;
 /// A provider may announce an object a moment before its API shows it.
 constexpr int triesForMissing = 6;
 
+/// A webhook joined a silent look-up while it was under way, so its answer must not be recorded in silence.
+class NoLongerSilent : public std::exception {};
+
 std::vector<std::int64_t> waitingFor(Connection& database, const std::string& resource) {
     return database.collect("SELECT delivery FROM deferred WHERE resource = ? AND for_lookup = 1", {resource},
                             [](const SqlRow& row) { return row.integer(0); });
@@ -68,6 +71,8 @@ Duration LookupWorker::work(const Lease& lease, const std::stop_token& stop) {
         failuresInARow_ = 0;
     } catch (const ApiError& error) {
         return handleFailure(job, lease, error);
+    } catch (const NoLongerSilent&) {
+        return {};
     } catch (const NotAuthentic& error) {
         return handleFailure(
             job, lease, ApiError(ApiTrouble::Refused, fmt::format("The answer is not authentic: {}", error.what())));
@@ -85,6 +90,9 @@ void LookupWorker::ask(const Job& job, const Lease& lease, std::int64_t version,
         prepareDelivery(provider_, Source::Resync, std::move(answer), "fetched from the API", systemNow());
     delivery.parsed.mentions.push_back(job.key);
     const auto conclude = [&](std::span<const Receipt> receipts, bool conflicted) {
+        if (!job.announce &&
+            database_.scalar<bool>("SELECT announce FROM lookups WHERE resource = ?", {lease.resource}) == true)
+            throw NoLongerSilent();
         const Receipt& receipt = receipts.front();
         settleWaiting(job, receipt.verdict, fmt::format("Looked up at {}. {}", timeMark(askedAt), receipt.reason));
         // A token for a one-time product is no record: its deliveries lead to the payment that it turned out to be.

@@ -2,11 +2,18 @@
 
 #include "core/model/decide.h"
 #include "core/recording/delivery.h"
+#include "core/recording/record_rows.h"
 
+#include <fmt/format.h>
 #include <set>
 
 namespace paydesk {
 namespace {
+
+struct RecordRow {
+    RecordKey key;
+    std::int64_t number = 0;
+};
 
 void applyFacts(const RecordKey& key, const std::vector<Fact>& facts, Aggregate& aggregate) {
     std::vector<const Fact*> own;
@@ -15,10 +22,8 @@ void applyFacts(const RecordKey& key, const std::vector<Fact>& facts, Aggregate&
             own.push_back(&fact);
     }
     if (!own.empty())
-        aggregate = decide(key, std::move(aggregate), own, {}).aggregate;
+        absorb(aggregate, own);
 }
-
-} // namespace
 
 std::vector<Aggregate> rebuildFromJournal(Connection& database, std::span<const RecordRow> records) {
     std::vector<Aggregate> aggregates(records.size());
@@ -59,6 +64,117 @@ std::vector<Aggregate> rebuildFromJournal(Connection& database, std::span<const 
     for (std::size_t place = 0; place < records.size(); ++place)
         applyFacts(records[place].key, shares[records[place].key], aggregates[place]);
     return aggregates;
+}
+
+/// The refunds and disputes that name one of the payments, or that one of them names.
+std::map<RecordKey, Record> claimsOf(Connection& database, std::span<const RecordRow> roots,
+                                     std::span<const Aggregate> rebuilt) {
+    std::vector<std::string> parents;
+    std::vector<std::string> named;
+    for (std::size_t index = 0; index < roots.size(); ++index) {
+        if (roots[index].key.kind == Kind::Payment)
+            parents.push_back(roots[index].key.id);
+        if (const auto* payment = std::get_if<PaymentState>(&rebuilt[index].state)) {
+            std::ranges::transform(payment->claims, std::back_inserter(named), &Claim::id);
+        }
+    }
+    std::map<RecordKey, Record> claims;
+    for (const auto& [column, ids] : {std::pair{"parent", parents}, std::pair{"id", named}}) {
+        database.select(fmt::format("SELECT {} FROM records r WHERE r.{} IN (?*)", recordSelect(), column), {ids},
+                        [&](const SqlRow& row) {
+                            const Record record = readRecord(row);
+                            if (isOneOf(record.key.kind, Kind::Refund, Kind::Dispute))
+                                claims.emplace(record.key, record);
+                        });
+    }
+    return claims;
+}
+
+struct StoredRoot {
+    Record record;
+    std::int64_t number = 0;
+    std::optional<std::string> state;
+};
+
+Rebuilding compare(const StoredRoot& root, Aggregate rebuilt, const std::map<RecordKey, Record>& claims,
+                   std::span<const Record* const> own, bool announce) {
+    const RecordKey& key = root.record.key;
+    Rebuilding plan{.stored = {root.record, {}}};
+    try {
+        const Aggregate state = root.state ? decodeAggregate(*root.state) : Aggregate{};
+        rebuilt.memory = state.memory;
+        if (viewOf(key, state).root != root.record)
+            plan.stateProblem = "differs from its stored state";
+    } catch (const std::runtime_error& error) {
+        plan.stateProblem = error.what();
+        // What was announced is lost with it, and silence does less harm than goods shipped twice.
+        rebuilt.memory = {root.record.version, root.record.archived, true, true, std::nullopt, {}};
+    }
+    plan.rebuilt = viewOf(key, rebuilt);
+    for (const Record* claim : own)
+        plan.stored.claims.push_back(*claim);
+    // A refund that two payments name belongs to the one that wrote it last.
+    std::erase_if(plan.rebuilt.claims, [&](const Record& claim) {
+        return claims.contains(claim.key) && claims.at(claim.key).parent != key.id;
+    });
+    const auto isIn = [](const std::vector<Record>& records) {
+        return [&records](const Record& claim) {
+            return !claim.status || std::ranges::find(records, claim) != records.end();
+        };
+    };
+    if (!plan.stateProblem.empty() || plan.stored.root != plan.rebuilt.root ||
+        !std::ranges::all_of(plan.stored.claims, isIn(plan.rebuilt.claims)) ||
+        !std::ranges::all_of(plan.rebuilt.claims, isIn(plan.stored.claims)))
+        plan.decision = decideCorrection(plan.stored, std::move(rebuilt), announce);
+    return plan;
+}
+
+void planSome(Connection& database, std::span<const StoredRoot> roots, bool announce, std::vector<Rebuilding>& plans) {
+    std::vector<RecordRow> rows;
+    for (const StoredRoot& root : roots)
+        rows.push_back({root.record.key, root.number});
+    std::vector<Aggregate> rebuilt;
+    try {
+        rebuilt = rebuildFromJournal(database, rows);
+    } catch (const DatabaseError&) {
+        throw;
+    } catch (const std::exception& error) {
+        if (roots.size() == 1) {
+            plans.push_back({.stored = {roots.front().record, {}}, .failure = error.what()});
+            return;
+        }
+        planSome(database, roots.first(roots.size() / 2), announce, plans);
+        planSome(database, roots.subspan(roots.size() / 2), announce, plans);
+        return;
+    }
+    const auto claims = claimsOf(database, rows, rebuilt);
+    std::map<RecordKey, std::vector<const Record*>> byOwner;
+    for (const auto& [key, claim] : claims)
+        byOwner[ownerOf(claim)].push_back(&claim);
+    for (std::size_t index = 0; index < roots.size(); ++index)
+        plans.push_back(compare(roots[index], std::move(rebuilt[index]), claims, byOwner[rows[index].key], announce));
+}
+
+} // namespace
+
+std::vector<Rebuilding> planRebuilds(Connection& database, const std::vector<RecordKey>& keys, bool announce) {
+    const auto own = static_cast<int>(recordColumns().size());
+    const std::set wanted(keys.begin(), keys.end());
+    std::vector<std::string> ids;
+    std::ranges::transform(wanted, std::back_inserter(ids), &RecordKey::id);
+    auto roots =
+        database.collect(fmt::format("SELECT {}, r.num, r.state FROM records r WHERE r.id IN (?*)", recordSelect()),
+                         {ids}, [&](const SqlRow& row) {
+                             return StoredRoot{readRecord(row), row.integer(own), row.maybe<std::string>(own + 1)};
+                         });
+    std::erase_if(roots, [&](const StoredRoot& root) {
+        return !wanted.contains(root.record.key) || isOneOf(root.record.key.kind, Kind::Refund, Kind::Dispute);
+    });
+    std::vector<Rebuilding> plans;
+    plans.reserve(roots.size());
+    if (!roots.empty())
+        planSome(database, roots, announce, plans);
+    return plans;
 }
 
 } // namespace paydesk

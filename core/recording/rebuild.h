@@ -1,17 +1,20 @@
 #pragma once
 
 #include "core/database/connection.h"
-#include "core/model/aggregate.h"
+#include "core/model/decide.h"
 
 namespace paydesk {
 
-struct RecordRow {
-    RecordKey key;
-    std::int64_t number = 0;
+/// A record beside what today's parser and `decide` make of its journal, from nothing.
+struct Rebuilding {
+    View stored; ///< As its rows are.
+    View rebuilt;
+    std::string stateProblem;         ///< If its stored state is unreadable, or does not give its rows.
+    std::string failure;              ///< If its journal is unreadable.
+    std::optional<Decision> decision; ///< None if it is right as it is.
 };
 
-/// What today's parser and `decide` make of each record's journal, from nothing. It writes nothing, and the
-/// aggregates' memories are not the stored ones.
-std::vector<Aggregate> rebuildFromJournal(Connection& database, std::span<const RecordRow> records);
+/// For those of the records that have a row and own their state. It writes nothing.
+std::vector<Rebuilding> planRebuilds(Connection& database, const std::vector<RecordKey>& keys, bool announce);
 
 } // namespace paydesk

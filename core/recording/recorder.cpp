@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/recording/batch.h"
+#include "core/recording/rebuild.h"
 
 #include <spdlog/spdlog.h>
 
@@ -23,6 +24,10 @@ bool isContention(const std::exception& error) {
 
 } // namespace
 
+Instant newsSince(Connection& database) {
+    return databaseCreatedAt(database) - newsWindow;
+}
+
 void Recorder::commit(const std::function<void()>& work) {
     try {
         database_.transactionOnce(work);
@@ -43,7 +48,7 @@ std::vector<Receipt> Recorder::recordTogether(std::span<const Delivery> deliveri
                 commit([&] { WorkingSet::makeRoom(database_, numbers_, keysOf(deliveries), systemNow()); });
             commit([&] {
                 if (!newsSince_)
-                    newsSince_ = databaseCreatedAt(database_) - newsWindow;
+                    newsSince_ = newsSince(database_);
                 receipts = Batch({database_, numbers_, options_.canLookUp, {occasion.announce, *newsSince_}, occasion},
                                  deliveries)
                                .record(seen);
@@ -85,7 +90,7 @@ std::vector<Receipt> Recorder::setAside(std::span<const Delivery> deliveries, bo
     std::vector<Receipt> receipts;
     commit([&] {
         JournalWriter journal(database_, numbers_, deliveries);
-        journal.claim();
+        journal.claim(false);
         std::vector<Conflict> conflicts;
         for (std::size_t index = 0; index < deliveries.size(); ++index) {
             if (journal.settled(index) != nullptr)
@@ -132,6 +137,34 @@ void Recorder::addRemark(const RecordKey& key, Verdict verdict, const std::strin
     records.lock({key});
     records.note(key, verdict, std::move(text), {std::nullopt, systemNow(), actor});
     records.write();
+}
+
+std::vector<bool> Recorder::rebuild(std::span<const SeenVersion> seen, bool announce, const std::string& actor,
+                                    const std::string& remark) {
+    std::vector<RecordKey> keys;
+    std::ranges::transform(seen, std::back_inserter(keys), &SeenVersion::record);
+    RowNumbers numbers;
+    WorkingSet records(database_, numbers);
+    records.lockWithoutState(keys);
+    std::map<RecordKey, Rebuilding> plans;
+    for (Rebuilding& plan : planRebuilds(database_, keys, announce))
+        plans.emplace(plan.stored.root.key, std::move(plan));
+    std::vector<bool> went;
+    std::vector<Conflict> conflicts;
+    for (const SeenVersion& one : seen) {
+        Rebuilding& plan = plans.at(one.record);
+        const std::int64_t found = plan.stored.root.version;
+        went.push_back(found == one.version && plan.decision);
+        if (found != one.version)
+            conflicts.push_back(
+                {one.record, one.version, found, remark, records.lastWriterOf(one.record), ConflictOutcome::Skipped});
+        if (went.back())
+            records.accept(one.record, std::exchange(plan.decision, {}).value(),
+                           {std::nullopt, systemNow(), actor, remark});
+    }
+    records.write();
+    storeConflicts(database_, conflicts);
+    return went;
 }
 
 } // namespace paydesk

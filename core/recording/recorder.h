@@ -10,11 +10,7 @@ struct Receipt {
     std::int64_t delivery = 0;
     Verdict verdict{};
     std::string reason;
-};
-
-struct SeenVersion {
-    RecordKey record;
-    std::int64_t version = 0;
+    bool isWithheld = false; ///< Its `onlyIf` did not hold, and nothing of it was stored.
 };
 
 /// What distinguishes one entrance to the recorder from another.
@@ -26,6 +22,11 @@ struct Occasion {
     std::optional<SeenVersion> seen;
     /// Runs last in the transaction, with the receipts and whether `seen` met a conflict.
     std::function<void(std::span<const Receipt>, bool conflicted)> beforeCommit;
+    /// Stored deliveries are decided on again, whatever their verdict.
+    bool isReplay = false;
+    /// Who had it done and why, for the timeline.
+    std::optional<std::string> actor;
+    std::string remark;
 };
 
 struct RecorderOptions {
@@ -33,6 +34,9 @@ struct RecorderOptions {
     /// After each commit, for waking the workers of this process.
     std::function<void()> onCommit;
 };
+
+/// A capture, start or renewal before this is history.
+Instant newsSince(Connection& database);
 
 /// The only writer of records.
 class Recorder {
@@ -52,6 +56,11 @@ public:
 
     /// Within the caller's transaction: a timeline entry that changes nothing.
     void addRemark(const RecordKey& key, Verdict verdict, const std::string& actor, std::string text);
+
+    /// Within the caller's transaction: replaces each record by what its journal gives, and says whether it did. One
+    /// that is no longer at the version seen is left, as a conflict.
+    std::vector<bool> rebuild(std::span<const SeenVersion> seen, bool announce, const std::string& actor,
+                              const std::string& remark);
 
 private:
     std::vector<Receipt> setAside(std::span<const Delivery> deliveries, bool announce, Verdict verdict,

@@ -46,7 +46,7 @@ void WorkingSet::lock(const std::vector<RecordKey>& keys) {
     read(payments);
 }
 
-void WorkingSet::read(const std::vector<RecordKey>& keys) {
+void WorkingSet::read(const std::vector<RecordKey>& keys, bool withState) {
     std::vector<std::string> ids;
     for (const RecordKey& key : keys) {
         if (roots_.try_emplace(key).second)
@@ -66,8 +66,8 @@ void WorkingSet::read(const std::vector<RecordKey>& keys) {
                                  .storedVersion = row.integer(4),
                                  .entries = row.integer(5),
                                  .firstSeenAt = row.instant(6),
-                                 .aggregate = row.isNull(7) ? Aggregate{} : decodeAggregate(row.bytes(7))};
-                         root.storedClaims = root.aggregate.memory.claims;
+                                 .aggregate =
+                                     row.isNull(7) || !withState ? Aggregate{} : decodeAggregate(row.bytes(7))};
                      });
 }
 
@@ -100,7 +100,9 @@ WorkingSet::Root& WorkingSet::touch(const RecordKey& key, Instant at) {
     return root;
 }
 
-void WorkingSet::addEntry(Root& root, Verdict verdict, const EntryDetail& detail, const EntryOrigin& origin) {
+void WorkingSet::addEntry(Root& root, Verdict verdict, EntryDetail detail, const EntryOrigin& origin) {
+    if (!origin.remark.empty())
+        detail.reason = origin.remark + (detail.reason.empty() ? "" : " — ") + detail.reason;
     appendRow(timeline_, root.number, ++root.entries, origin.delivery, origin.at, verdict,
               root.aggregate.memory.version, Blob{encodeDetail(detail)});
 }
@@ -109,13 +111,14 @@ void WorkingSet::accept(const RecordKey& key, Decision decision, const EntryOrig
     Root& root = touch(key, origin.at);
     root.aggregate = std::move(decision.aggregate);
     root.view = std::move(decision.view);
+    root.claimsToWrite.insert(decision.claimsToWrite.begin(), decision.claimsToWrite.end());
     EntryDetail detail{std::move(decision.reason), origin.actor, std::move(decision.changes), {}};
     for (Message& message : decision.messages) {
         const std::int64_t number = numbers_.next(database_);
         detail.messages.push_back({number, message.type});
         messages_.push_back({number, root.number.value(), origin.at, std::move(message)});
     }
-    addEntry(root, decision.verdict, detail, origin);
+    addEntry(root, decision.verdict, std::move(detail), origin);
 }
 
 void WorkingSet::note(const RecordKey& key, Verdict verdict, std::string reason, const EntryOrigin& origin) {
@@ -175,15 +178,12 @@ void WorkingSet::writeClaims() {
         if (!root.view)
             continue;
         for (const Record& claim : root.view->claims) {
-            const bool isStored = std::ranges::any_of(root.storedClaims, [&](const ClaimMemory& stored) {
-                return stored.id == claim.key.id && stored.kind == claim.key.kind;
-            });
-            // Another payment may have named the same refund, so a new one is inserted if it can be, and then written.
-            if (!isStored) {
-                inserted.emplace_back(numbers_.next(database_));
-                appendKey(inserted, claim.key);
-                appendChanging(inserted, claim, root.firstSeenAt, 0, {});
-            }
+            if (!root.claimsToWrite.contains(claim.key))
+                continue;
+            // It may be new, or another payment may have named it first: it is inserted if it can be, and then written.
+            inserted.emplace_back(numbers_.next(database_));
+            appendKey(inserted, claim.key);
+            appendChanging(inserted, claim, root.firstSeenAt, 0, {});
             appendKey(changed, claim.key);
             appendChanging(changed, claim, root.firstSeenAt, 0, {});
         }

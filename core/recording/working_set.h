@@ -5,6 +5,8 @@
 #include "core/recording/record_rows.h"
 #include "core/recording/row_numbers.h"
 
+#include <set>
+
 namespace paydesk {
 
 /// What stands beside a decision in the timeline.
@@ -12,6 +14,7 @@ struct EntryOrigin {
     std::optional<std::int64_t> delivery;
     Instant at;
     std::optional<std::string> actor;
+    std::string remark; ///< Goes before the entry's own reason.
 };
 
 /// The records of one transaction: locked and read together, changed in memory, and written together.
@@ -21,6 +24,9 @@ public:
 
     /// Also locks the payments of any invoice among them.
     void lock(const std::vector<RecordKey>& keys);
+
+    /// For replacing states that may be too damaged to read.
+    void lockWithoutState(const std::vector<RecordKey>& keys) { read(keys, false); }
 
     std::vector<RecordKey> keys() const;
     const Aggregate& aggregateOf(const RecordKey& key) const { return roots_.at(key).aggregate; }
@@ -44,7 +50,7 @@ private:
     struct Root {
         std::optional<std::int64_t> number; ///< None until it is stored or first touched.
         std::optional<std::int64_t> storedVersion;
-        std::vector<ClaimMemory> storedClaims;
+        std::set<RecordKey> claimsToWrite;
         std::int64_t entries = 0;
         Instant firstSeenAt;
         Aggregate aggregate;
@@ -52,8 +58,8 @@ private:
         bool isTouched = false;
     };
 
-    void read(const std::vector<RecordKey>& keys);
-    void addEntry(Root& root, Verdict verdict, const EntryDetail& detail, const EntryOrigin& origin);
+    void read(const std::vector<RecordKey>& keys, bool withState = true);
+    void addEntry(Root& root, Verdict verdict, EntryDetail detail, const EntryOrigin& origin);
     Root& touch(const RecordKey& key, Instant at);
     void writeClaims();
 

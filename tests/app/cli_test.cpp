@@ -97,6 +97,16 @@ private slots:
         QVERIFY(desk.import('[' + paid("pi_4") + ',').err.contains("cut short"));
     }
 
+    void aCorrectedEntryImportsAndAnUnknownOneIsPointedOut() {
+        Desk desk;
+        const QByteArray good = line(capture("pi_1"));
+        QCOMPARE(desk.import(QByteArray(good).replace("10000", "\"10000\"")).exitCode, 1);
+        const Outcome outcome = desk.import(good + "\n{\"signedTransactions\": []}");
+        QCOMPARE(outcome.exitCode, 0);
+        QVERIFY(outcome.err.contains("in.json:2: note: It is not recognised"));
+        QCOMPARE(desk.payments().size(), 1);
+    }
+
     void anEntryPastTheLimitIsSkipped() {
         Desk desk;
         QVERIFY(desk.import("{\"a\": \"" + QByteArray(largestEntryBytes, 'x') + "\"}\n" + paid("pi_1"))

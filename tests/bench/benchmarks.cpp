@@ -128,6 +128,22 @@ void longHistory() {
                medianFrom(9800));
 }
 
+/// Through the command line, from its start to its last line.
+void repair() {
+    Ledger ledger;
+    const demo::FillResult filled = demo::fill(*ledger.database, 40'000, 9);
+    const Service service(ledger.database.address());
+    const auto time = [&](const char* what, const QStringList& command) {
+        const double seconds = secondsOf([&] { require(service.run(command).exitCode == 0, "a repair failed"); });
+        fmt::print("{}: {:.0f} events a second\n", what, static_cast<double>(filled.deliveries) / seconds);
+    };
+    time("replay of everything", {"replay", "--all", "--apply", "--reason", "benchmark"});
+    time("rebuild of everything", {"rebuild", "--all", "--apply", "--reason", "benchmark"});
+    ledger.database->execute("UPDATE records SET amount = amount + 1 WHERE kind = 'payment'");
+    time("rebuild with every payment damaged",
+         {"rebuild", "--all", "--apply", "--reason", "benchmark", "--rate", "1000000"});
+}
+
 void lists() {
     const int payments = qEnvironmentVariableIsSet("PAYDESK_BENCH_PAYMENTS")
                              ? qEnvironmentVariableIntValue("PAYDESK_BENCH_PAYMENTS")
@@ -165,11 +181,9 @@ void lists() {
 int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
     const QStringList wanted = QCoreApplication::arguments().mid(1);
-    const std::vector<std::pair<QString, void (*)()>> all{{"apple", appleNotifications},
-                                                          {"delay", relayDelay},
-                                                          {"drain", drain},
-                                                          {"history", longHistory},
-                                                          {"lists", lists}};
+    const std::vector<std::pair<QString, void (*)()>> all{
+        {"apple", appleNotifications}, {"delay", relayDelay}, {"drain", drain},
+        {"history", longHistory},      {"lists", lists},      {"repair", repair}};
     for (const auto& [name, run] : all) {
         if (wanted.empty() || wanted.contains(name))
             run();

@@ -261,6 +261,40 @@ private slots:
         VERIFY_JSON(books.toJson(), "{'payment': {'pi_1': {'amount': 10000, 'customer': 'cus_1'}}}");
     }
 
+    void aRefundTodayDoesNotMakeAnOldCaptureNews() {
+        Books books;
+        books.circumstances.newsSince = fromSeconds(start() + 100);
+        books.take(eventOf("payment_intent.created", 0, intent("pi_1", "requires_payment_method")));
+        books.take(eventOf("refund.created", 500, refund("re_1", "pi_1", 100)));
+        books.take(eventOf("charge.refunded", 500, refunded(100)));
+        books.take(capture("pi_1"));
+        QVERIFY(!books.toJson().at("messages").as_object().contains("payment.captured"));
+    }
+
+    void aCaptureIsAnnouncedWithTheAmountThatWasCharged() {
+        Books books;
+        books.take(eventOf("payment_intent.created", 0, intent("pi_1", "requires_payment_method", {{"amount", 1000}})));
+        QCOMPARE(books.take(eventOf("charge.succeeded", 9, charge("ch_1", "pi_1"))).messages.at(0).record.amount,
+                 10000);
+    }
+
+    void aLaterRefundOfTheReleasedSizeIsARefund() {
+        VERIFY_EVERY_ORDER(
+            {olderEvent("payment_intent.succeeded", 0, intent("pi_1", "succeeded", {{"amount_received", 5000}})),
+             olderEvent("refund.created", 99, with(refund("re_1", "pi_1", 5000), {{"created", start() + 99}}))},
+            "{'payment': {'pi_1': {'status': 'refunded'}}, 'messages': {'refund.succeeded': 1}}");
+    }
+
+    void aRefundSucceedsOnce() {
+        Books books;
+        for (const json::object& payload :
+             {eventOf("refund.created", 5, refund("re_1", "pi_1", 100)), refund("re_1", "pi_1", 100, "pending"),
+              eventOf("refund.updated", 7, refund("re_1", "pi_1", 100, "requires_action")),
+              eventOf("refund.updated", 9, refund("re_1", "pi_1", 100))})
+            books.take(payload);
+        VERIFY_JSON(books.toJson(), "{'messages': {'refund.succeeded': 1}}");
+    }
+
     void historyIsNotNews() {
         Books books;
         books.circumstances.newsSince = fromSeconds(start() + 100);

@@ -137,6 +137,13 @@ private slots:
         QCOMPARE(said(updated(1, {{"trial_end", start()}})), "");
     }
 
+    void aBackdatedStartIsNews() {
+        Books books;
+        books.circumstances.newsSince = fromSeconds(start() - day);
+        QCOMPARE(books.take(created("active", {{"start_date", start() - 10 * day}})).messages.at(0).type,
+                 "subscription.started");
+    }
+
     void anUndatedObjectNeitherReopensNorGoesBack() {
         Books books;
         books.take(updated(5, withItems({item("si_1", "prod_basic", 900, 30 * day)})));

@@ -48,7 +48,7 @@ private slots:
                 "}},"
                 "'payment': {'1': {'status': 'refunded', 'amount_refunded': 999}, '2': {'status': 'captured', 'amount': 999, 'subscription': '1',"
                 "'items': [{'product': 'pro.monthly'}]}}, 'refund': {'1': {'status': 'succeeded', 'refunded_at': " +
-                timeAfter(60) + "}}, 'dispute': {'1': null}}");
+                timeAfter(60) + "}}, 'dispute': {'1': null}, 'messages': {'subscription.refunded': null}}");
     }
 
     void graceKeepsAccessAndBillingRetryDoesNot() {
@@ -227,8 +227,9 @@ private slots:
         VERIFY_JSON(api.refunds("100"), "[{'transactionId': '103'}]");
         VERIFY_JSON(api.order("105"), "[{'transactionId': '105'}]");
         QVERIFY_THROWS_EXCEPTION(ApiError, api.order("9"));
-        int notifications = 0;
-        api.notificationHistory(fromSeconds(start() + 2), systemNow(), [&](const json::value&) { ++notifications; });
+        std::size_t notifications = 0;
+        for (HistoryPage page{.next = ""}; page.next; notifications += page.payloads.size())
+            page = api.history({fromSeconds(start() + 2), systemNow(), systemNow()}, *page.next, {});
         QCOMPARE(notifications, 43);
 
         standIn.limitRate(2);

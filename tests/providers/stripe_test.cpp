@@ -132,7 +132,8 @@ private slots:
                                               {"refunds", json::object{{"url", "/v1/refunds"}}}})},
                     {"metadata",
                      json::object{{"back", "https://shop.example/?payment_intent_client_secret=pi_1_secret_Hidden&a=1"},
-                                  {"plan", "top_secret_plan"}}}}),
+                                  {"plan", "top_secret_plan"},
+                                  {"coded", "secret%3Dpi_1_secret_Hidden"}}}}),
             {{"client_secret", "Hidden"}, {"url", "https://pay.shop.example/Hidden"}});
         removeSecrets(Provider::Stripe, payload);
         const QString text = QString::fromStdString(json::serialize(payload));
@@ -179,7 +180,7 @@ private slots:
                 for (const json::value& row : rowsOf(*ledger.database, recordListing(kind)))
                     found += fmt::format("{} {} {}", nameOf(kind), JsonView(row)["status"].requiredText(),
                                          json::serialize(row.at("amount")));
-                QCOMPARE(file.fileName().toStdString() + ' ' + found, file.fileName().toStdString() + ' ' + expected);
+                QVERIFY2(found == expected, qPrintable(file.fileName() + ": " + found.c_str()));
 
                 const QString stored = QString::fromStdString(
                     loadPayload(*ledger.database, ledger.database->scalar("SELECT id FROM deliveries").value())

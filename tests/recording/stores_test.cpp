@@ -211,6 +211,28 @@ private slots:
         QCOMPARE(problemsIn(*stores.ledger.database), "");
     }
 
+    void anOrderThatComesLateIsAskedForAgain() {
+        Stores stores;
+        stores.teach(with(googleSubscription("t", "ACTIVE", "GPA.1"), {{"orders", json::array()}}));
+        QCOMPARE(stores.push(changed("t")), 200);
+        QTRY_COMPARE(stores.ledger.count("records WHERE doubt = 'missing_order'"), 1);
+        stores.teach(googleSubscription("t", "ACTIVE", "GPA.1"));
+        QTRY_VERIFY_WITH_TIMEOUT(stores.isSettled(), 15000);
+        VERIFY_JSON(stores.google(Kind::Payment, "GPA.1"), "{'amount': 499, 'doubt': null}");
+        QCOMPARE(stores.ledger.messages(), "subscription.started payment.captured");
+    }
+
+    void aWebhookEndsAnImportsSilenceAndAnUnknownModeIsLive() {
+        Ledger ledger({.canLookUp = {Provider::Google}});
+        registerConsumers(*ledger.database, std::array{ConsumerSettings{.name = "billing"}});
+        ledger.import(changed("t"));
+        ledger.recorder.record(std::array{
+            importOf(changed("t", 2)),
+            importOf(googlePush({{"pendingRefundReviewNotification", json::object{{"orderId", "GPA.1"}}}}))});
+        QCOMPARE(ledger.count("lookups WHERE announce = 1"), 2);
+        QCOMPARE(ledger.count("pending"), 1);
+    }
+
     void whatMakesNoRecordIsStillAcknowledged() {
         Stores stores;
         stores.teach(googleSubscription("t", "ACTIVE", "GPA.1"));

@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include <deque>
 #include <numeric>
 
 namespace paydesk::test {
@@ -16,22 +15,15 @@ Decision Books::take(const json::value& payload, Provider provider) {
     const Parsed parsed = parsePayload(provider, payload);
     if (parsed.hasFailed)
         throw std::runtime_error(parsed.note);
-    std::deque<Fact> facts(parsed.facts.begin(), parsed.facts.end());
     Decision last;
-    for (const bool invoices : {true, false}) {
-        std::map<RecordKey, std::vector<const Fact*>> byRecord;
-        for (const Fact& fact : facts) {
-            if ((fact.record.kind == Kind::Invoice) == invoices)
-                byRecord[fact.record].push_back(&fact);
-        }
-        for (const auto& [key, own] : byRecord) {
-            last = decide(key, aggregates_[key], own, circumstances);
-            aggregates_[key] = decodeAggregate(encodeAggregate(last.aggregate));
-            for (const Message& message : last.messages)
+    decideEach(
+        parsed.facts, circumstances, [&](const RecordKey& key) { return aggregates_[key]; },
+        [&](const RecordKey& key, Decision decision) {
+            aggregates_[key] = decodeAggregate(encodeAggregate(decision.aggregate));
+            for (const Message& message : decision.messages)
                 ++messages_[message.type];
-            std::ranges::move(factsForPayments(key, last.aggregate), std::back_inserter(facts));
-        }
-    }
+            last = std::move(decision);
+        });
     return last;
 }
 

@@ -7,6 +7,10 @@
 
 #include <QTest>
 
+template <> inline char* QTest::toString(const std::string& text) {
+    return QTest::toString(text.c_str());
+}
+
 namespace paydesk::test {
 
 Delivery webhookOf(const json::value& payload, Provider provider = Provider::Stripe);

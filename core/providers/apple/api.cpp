@@ -109,7 +109,7 @@ json::value Api::subscriptionStatus(const std::string& originalId) {
     throw ApiError(ApiTrouble::Missing, "Apple knows the customer, but no such subscription");
 }
 
-json::array Api::history(const std::string& anyId) {
+json::array Api::transactions(const std::string& anyId) {
     return transactionPages("v2/history/" + urlEncode(anyId));
 }
 
@@ -126,28 +126,47 @@ json::array Api::order(const std::string& orderId) {
     return transactions;
 }
 
-void Api::notificationHistory(Instant from, Instant to, const std::function<void(json::value)>& onNotification) {
-    const std::string body =
-        json::serialize(json::object{{"startDate", toMicros(from) / 1000}, {"endDate", toMicros(to) / 1000}});
-    for (const std::string& base : bases_) {
-        client_.page(
-            [&](const auto& token) {
-                return requestFor(base + "/inApps/v1/notifications/history" +
-                                      (token ? "?paginationToken=" + urlEncode(*token) : ""),
-                                  body);
-            },
-            [&](JsonView page) {
-                for (const JsonView entry : page["notificationHistory"].elements())
-                    onNotification(signedData_.openNotification(entry["signedPayload"].requiredText()));
-                return cursorOf(page, "paginationToken");
-            },
-            stop_);
+HistoryPage Api::history(const HistoryWindow& window, const std::string& cursor, const std::stop_token& stop) {
+    stop_ = stop;
+    // The environment's number, then Apple's token.
+    const std::size_t environment = cursor.empty() ? 0 : static_cast<std::size_t>(cursor.front() - '0');
+    const bool isSandbox = settings_.apiBase.empty() && settings_.environments.at(environment) == "Sandbox";
+    const auto [since, limit] = window.within(std::chrono::days(isSandbox ? 30 : 180), "Apple keeps notifications");
+    HistoryPage page{.limit = limit};
+    if (since < window.until) {
+        const json::value answer =
+            client_.call(requestFor(bases_.at(environment) + "/inApps/v1/notifications/history" +
+                                        (cursor.size() > 1 ? "?paginationToken=" + urlEncode(cursor.substr(1)) : ""),
+                                    json::serialize(json::object{{"startDate", toMicros(since) / 1000},
+                                                                 {"endDate", toMicros(window.until) / 1000}})),
+                         stop_);
+        for (const JsonView entry : JsonView(answer)["notificationHistory"].elements())
+            page.payloads.push_back(signedData_.openNotification(entry["signedPayload"].requiredText()));
+        if (const auto token = cursorOf(JsonView(answer), "paginationToken"))
+            page.next = std::to_string(environment) + *token;
     }
+    if (!page.next && environment + 1 < bases_.size())
+        page.next = std::to_string(environment + 1);
+    return page;
+}
+
+std::optional<RecordKey> Api::keyFor(const std::string& id) const {
+    // A transaction's id is all digits. What a customer reads from a receipt is an order's.
+    return RecordKey{id, Provider::Apple,
+                     id.find_first_not_of("0123456789") == std::string::npos ? Kind::Payment : Kind::Purchase};
 }
 
 json::array Api::fetch(const RecordKey& key, const std::stop_token& stop) {
     stop_ = stop;
     json::array objects;
+    if (key.kind == Kind::Purchase) {
+        for (const json::value& bought : order(key.id)) {
+            for (const json::value& object :
+                 fetch({JsonView(bought)["transactionId"].requiredText(), Provider::Apple, Kind::Payment}, stop))
+                objects.push_back(object);
+        }
+        return objects;
+    }
     std::string originalId = key.id;
     if (key.kind != Kind::Subscription) {
         objects.push_back(transaction(key.id));
@@ -155,7 +174,7 @@ json::array Api::fetch(const RecordKey& key, const std::stop_token& stop) {
             return objects;
         originalId = JsonView(objects.front())["originalTransactionId"].requiredText();
     } else {
-        for (const json::value& one : history(key.id)) {
+        for (const json::value& one : transactions(key.id)) {
             if (JsonView(one)["originalTransactionId"].is(key.id))
                 objects.push_back(one);
         }
@@ -167,7 +186,7 @@ json::array Api::fetch(const RecordKey& key, const std::stop_token& stop) {
 }
 
 void Api::probe() {
-    notificationHistory(systemNow() - 2s, systemNow() - 1s, [](const json::value&) {});
+    history({systemNow() - 2s, systemNow() - 1s, systemNow()}, {}, {});
 }
 
 } // namespace paydesk::apple

@@ -12,16 +12,18 @@ public:
 
     json::array fetch(const RecordKey& key, const std::stop_token& stop) override;
     void probe() override;
+    HistoryPage history(const HistoryWindow& window, const std::string& cursor, const std::stop_token& stop) override;
+    std::optional<RecordKey> keyFor(const std::string& id) const override;
+    std::int64_t callsMade() const override { return client_.callsMade(); }
 
     json::value transaction(const std::string& id);
     /// With `status`, `transactionInfo` and `renewalInfo`.
     json::value subscriptionStatus(const std::string& originalId);
     /// Transactions of the customer who made this one.
-    json::array history(const std::string& anyId);
+    json::array transactions(const std::string& anyId);
     json::array refunds(const std::string& anyId);
     /// By the order id on a customer's receipt.
     json::array order(const std::string& orderId);
-    void notificationHistory(Instant from, Instant to, const std::function<void(json::value)>& onNotification);
 
 private:
     OutgoingRequest requestFor(const std::string& url, std::optional<std::string> body = {}) const;

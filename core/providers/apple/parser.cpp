@@ -158,7 +158,11 @@ private:
                       .particulars = particulars()},
             .period = purchasedAt_,
         };
-        if (isRefunded() || type_ == "REFUND_REVERSED")
+        // A subscription that stays active had only a part refunded, or has a later period that has yet to arrive.
+        const bool goesOn =
+            number == 1 &&
+            (expiresAt < when_.at || transaction_["revocationPercentage"].integer().value_or(wholeShare) < wholeShare);
+        if ((isRefunded() && !goesOn) || type_ == "REFUND_REVERSED")
             fact.refunded = isRefunded();
         parsed.facts.push_back({subscription(), when_, std::move(fact)});
     }

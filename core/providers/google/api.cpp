@@ -1,6 +1,7 @@
 #include "core/providers/google/api.h"
 
 #include "core/base/clock.h"
+#include "core/providers/payload.h"
 
 #include <fmt/format.h>
 
@@ -141,6 +142,29 @@ json::array Api::fetch(const RecordKey& key, const std::stop_token& stop) {
 
 void Api::probe() {
     get("purchases/voidedpurchases?maxResults=1");
+}
+
+HistoryPage Api::history(const HistoryWindow& window, const std::string& cursor, const std::stop_token& stop) {
+    stop_ = stop;
+    const auto [since, limit] = window.within(std::chrono::days(30), "It lists voided ones");
+    HistoryPage page{.limit = "Google lists no purchases, so one whose token was never seen is not found. " +
+                              limit.value_or(""),
+                     .needsKnownSubscriptions = true};
+    if (since >= window.until)
+        return page;
+    const json::value answer = get(fmt::format(
+        "purchases/voidedpurchases?type=1&includeQuantityBasedPartialRefund=true&maxResults=50&startTime={}&endTime={}{}",
+        toMicros(since) / 1000, toMicros(window.until) / 1000, cursor.empty() ? "" : "&token=" + urlEncode(cursor)));
+    for (const JsonView voided : JsonView(answer)["voidedPurchases"].elements()) {
+        if (const auto order = idIn(voided["orderId"]))
+            page.toFetch.push_back({*order, Provider::Google, Kind::Payment});
+    }
+    page.next = JsonView(answer)["tokenPagination"]["nextPageToken"].text();
+    return page;
+}
+
+std::optional<RecordKey> Api::keyFor(const std::string& id) const {
+    return RecordKey{id, Provider::Google, id.starts_with("GPA.") ? Kind::Payment : Kind::Subscription};
 }
 
 } // namespace paydesk::google

@@ -12,6 +12,9 @@ public:
 
     json::array fetch(const RecordKey& key, const std::stop_token& stop) override;
     void probe() override;
+    HistoryPage history(const HistoryWindow& window, const std::string& cursor, const std::stop_token& stop) override;
+    std::optional<RecordKey> keyFor(const std::string& id) const override;
+    std::int64_t callsMade() const override { return client_.callsMade(); }
 
 private:
     void signIn();

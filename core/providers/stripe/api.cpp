@@ -1,5 +1,6 @@
 #include "core/providers/stripe/api.h"
 
+#include "core/base/clock.h"
 #include "core/providers/stripe/parser.h"
 #include "core/providers/stripe/reading.h"
 
@@ -86,6 +87,11 @@ json::array Api::fetch(const RecordKey& key, const std::stop_token& stop) {
         json::value subscription = get("subscriptions/" + urlEncode(key.id));
         completeList(subscription, "items", fmt::format("subscription_items?subscription={}&", urlEncode(key.id)));
         objects.push_back(subscription);
+    } else if (isOneOf(key.kind, Kind::Customer, Kind::Refund, Kind::Dispute)) {
+        objects.push_back(get(fmt::format("{}s/{}", nameOf(key.kind), urlEncode(key.id))));
+        const JsonView claim(objects.front());
+        if (const auto payment = either(idOf(claim["payment_intent"]), idOf(claim["charge"])))
+            fetchPayment(*payment, objects);
     } else if (key.kind == Kind::Invoice) {
         objects.push_back(fetchInvoice(key.id));
         append(objects, list(fmt::format("invoice_payments?invoice={}&", urlEncode(key.id))));
@@ -97,6 +103,60 @@ json::array Api::fetch(const RecordKey& key, const std::stop_token& stop) {
 
 void Api::probe() {
     get("payment_intents?limit=1");
+}
+
+HistoryPage Api::loadAccount(const std::string& cursor) {
+    constexpr auto lists = names("customers?", "subscriptions?status=all&", "invoices?", "payment_intents?", "charges?",
+                                 "invoice_payments?", "refunds?", "disputes?");
+    // The list's number, then the last id taken from it.
+    const std::size_t stage = cursor.empty() ? 0 : static_cast<std::size_t>(cursor.front() - '0');
+    const Instant askedAt = systemNow();
+    const json::value answer = get(fmt::format(
+        "{}limit=100{}", lists.at(stage), cursor.size() > 1 ? "&starting_after=" + urlEncode(cursor.substr(1)) : ""));
+    HistoryPage page;
+    const auto objects = JsonView(answer)["data"].elements();
+    for (const JsonView object : objects)
+        page.payloads.push_back(wrapAnswer(askedAt, json::array{object.raw()}));
+    if (JsonView(answer)["has_more"].flag() == true && !objects.empty())
+        page.next = std::to_string(stage) + ownId(objects.back());
+    else if (stage + 1 < lists.size())
+        page.next = std::to_string(stage + 1);
+    return page;
+}
+
+HistoryPage Api::history(const HistoryWindow& window, const std::string& cursor, const std::stop_token& stop) {
+    stop_ = stop;
+    if (!window.since)
+        return loadAccount(cursor);
+    const auto [since, limit] = window.within(std::chrono::days(30), "Stripe keeps events");
+    HistoryPage page{.limit = limit
+                                  ? std::optional(*limit + " A backfill of everything loads the present state instead.")
+                                  : std::nullopt};
+    const json::value answer = get(fmt::format("events?created%5Bgte%5D={}&created%5Blt%5D={}&limit=100{}",
+                                               toSeconds(since), toSeconds(window.until + 999'999us),
+                                               cursor.empty() ? "" : "&starting_after=" + urlEncode(cursor)));
+    const auto events = JsonView(answer)["data"].elements();
+    for (const JsonView event : events)
+        page.payloads.push_back(event.raw());
+    if (JsonView(answer)["has_more"].flag() == true && !events.empty())
+        page.next = ownId(events.back());
+    return page;
+}
+
+std::optional<RecordKey> Api::keyFor(const std::string& id) const {
+    constexpr std::array<std::pair<std::string_view, Kind>, 10> prefixes{{{"pi_", Kind::Payment},
+                                                                          {"ch_", Kind::Payment},
+                                                                          {"py_", Kind::Payment},
+                                                                          {"sub_", Kind::Subscription},
+                                                                          {"in_", Kind::Invoice},
+                                                                          {"re_", Kind::Refund},
+                                                                          {"pyr_", Kind::Refund},
+                                                                          {"du_", Kind::Dispute},
+                                                                          {"dp_", Kind::Dispute},
+                                                                          {"cus_", Kind::Customer}}};
+    const auto* found =
+        std::ranges::find_if(prefixes, [&](const auto& prefix) { return id.starts_with(prefix.first); });
+    return found != prefixes.end() ? std::optional(RecordKey{id, Provider::Stripe, found->second}) : std::nullopt;
 }
 
 } // namespace paydesk::stripe

@@ -67,6 +67,7 @@ Terms termsOf(JsonView subscription, Particulars particulars) {
         .periodEnd = timeIn(subscription["current_period_end"]),
         .endedAt = timeIn(subscription["ended_at"]),
         .particulars = std::move(particulars),
+        .createdAt = timeIn(subscription["created"]),
     };
     readItems(subscription["items"], terms);
     const auto cancelAt = timeIn(subscription["cancel_at"]);

@@ -155,6 +155,10 @@ void parse(JsonView payload, Parsed& parsed) {
         parsed.type = payload["object"].isText() ? payload["object"].text() : std::nullopt;
         Reading reading{parsed, {Dating::Undated}, std::nullopt, payload};
         readSubject(reading, true);
+        if (!parsed.type || payload["data"]["object"]) {
+            parsed.isIncomplete = true;
+            parsed.note = "It is not recognised as a provider's event or object, so it makes no record.";
+        }
     }
 }
 

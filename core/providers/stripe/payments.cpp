@@ -136,6 +136,8 @@ void readCharge(Reading& reading, JsonView charge) {
         .method = methodOf(charge),
         .failure = either(charge["failure_message"].text(), charge["failure_code"].text()),
     };
+    if (step.phase == Phase::Authorized && charge["paid"].flag() == false)
+        step.phase = Phase::Processing;
     const MinorUnits amount = step.amount.value_or(0);
     const MinorUnits refunded = amountIn(charge["amount_refunded"], particulars.currency).value_or(0);
     if (step.phase == Phase::Authorized && charge["captured"].flag().value_or(true)) {

@@ -20,7 +20,7 @@ void removeFromFreeText(json::string& text) {
     if (view.find("_secret_") == std::string_view::npos && view.find(".stripe.com/") == std::string_view::npos)
         return;
     static const QRegularExpression secret(
-        R"(\b(?:pi|seti|src|cs|accs|fcsess|vs)_\w{0,200}?_secret_[\w%-]++|https://(?:invoice|pay|checkout|billing|hooks|payments)\.stripe\.com/\S++)");
+        R"((?:pi|seti|src|cs|accs|fcsess|vs)_\w{0,200}?_secret_[\w%-]++|https://(?:invoice|pay|checkout|billing|hooks|payments)\.stripe\.com/\S++)");
     text = QString::fromUtf8(view).replace(secret, QString::fromUtf8(removed)).toStdString();
 }
 

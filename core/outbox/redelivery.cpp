@@ -1,0 +1,66 @@
+#include "core/outbox/redelivery.h"
+
+#include "core/base/clock.h"
+#include "core/base/errors.h"
+#include "core/outbox/consumers.h"
+#include "core/outbox/dispatches.h"
+#include "core/outbox/messages.h"
+
+#include <fmt/format.h>
+
+namespace paydesk {
+
+std::vector<Redelivery> planRedeliveries(Connection& database, const std::vector<std::int64_t>& messages,
+                                         const std::optional<std::string>& consumer) {
+    auto subscribers = loadSubscribers(database);
+    std::erase_if(subscribers, [&](const Subscriber& one) { return consumer && one.name != consumer; });
+    if (consumer && subscribers.empty())
+        throw InputError(fmt::format("there is no consumer \"{}\"", *consumer));
+    auto dispatches = dispatchesOf(database, messages);
+    std::map<std::int64_t, Redelivery> stored;
+    database.select(
+        "SELECT o.id, o.created_at, o.type, o.owner, o.live, r.id, r.provider, r.kind FROM outbox o JOIN records r ON r.num = o.owner WHERE o.id IN (?*)",
+        {messages}, [&](const SqlRow& row) {
+            Redelivery plan{row.integer(0),
+                            messageId(row.integer(0), row.instant(1)),
+                            row.text(2),
+                            row.integer(3),
+                            RecordKey{row.text(5), row.get<Provider>(6), row.get<Kind>(7)},
+                            {},
+                            consumer ? "The consumer does not take such messages." : "No consumer has had it."};
+            const auto& earlier = dispatches[plan.message];
+            for (const Subscriber& subscriber : subscribers) {
+                const auto had = std::ranges::find(earlier, subscriber.name, &Dispatch::consumer);
+                if (had != earlier.end() && !isOneOf(had->state, DispatchState::Delivered, DispatchState::Skipped))
+                    plan.hindrance = "It is still on its way.";
+                else if (had != earlier.end() || (consumer && subscriber.wants(plan.type, row.get<bool>(4))))
+                    plan.consumers.push_back(subscriber.name);
+            }
+            stored.emplace(plan.message, plan);
+        });
+    std::vector<Redelivery> plans;
+    for (const std::int64_t message : messages)
+        plans.push_back(stored.contains(message)
+                            ? stored.at(message)
+                            : Redelivery{.message = message, .hindrance = "The message has been pruned."});
+    return plans;
+}
+
+std::vector<bool> redeliver(Connection& database, const std::vector<std::int64_t>& messages,
+                            const std::optional<std::string>& consumer) {
+    // Retention takes the same locks before it looks for a queue row.
+    database.execute("SELECT id FROM outbox WHERE id IN (?*) {lock}", {messages});
+    std::vector<bool> queued;
+    Values cells;
+    for (const Redelivery& plan : planRedeliveries(database, messages, consumer)) {
+        queued.push_back(!plan.consumers.empty());
+        for (const std::string& name : plan.consumers) {
+            database.execute("DELETE FROM sent WHERE message = ? AND consumer = ?", {plan.message, name});
+            appendRow(cells, name, plan.message, plan.owner, systemNow(), "ready");
+        }
+    }
+    enqueue(database, cells);
+    return queued;
+}
+
+} // namespace paydesk

@@ -1,0 +1,214 @@
+#include "core/recovery/selection.h"
+
+#include "core/model/codec.h"
+#include "core/outbox/messages.h"
+#include "core/recording/detail.h"
+#include "core/recording/lists.h"
+
+#include <fmt/format.h>
+
+namespace paydesk {
+namespace {
+
+/// Where a choice has got to. Stored by `codec` as the run's cursor.
+struct Place {
+    std::size_t stage = 0;
+    std::optional<Cursor> row;
+    std::int64_t passed = 0;
+    std::string provider;
+};
+
+RunItem unmatched(const std::string& id, std::string why) {
+    return {.outcome = ItemOutcome::Failed, .note = std::move(why), .label = id};
+}
+
+class Selector {
+public:
+    Selector(Connection& database, const Run& run, const ApiOf& apiOf, const std::stop_token& stop)
+        : database_(database), run_(run), spec_(run.spec), apiOf_(apiOf), stop_(stop),
+          place_(run.cursor.empty() ? Place{} : codec::decode<Place>(run.cursor)),
+          // Each of a resync's records costs calls, which a crash would have to repeat.
+          most_(isOneOf(spec_.kind, RunKind::Resync, RunKind::Backfill) ? 10 : 1000) {}
+
+    Candidates select() {
+        bool more = false;
+        if (spec_.conflictsOf != 0)
+            more = conflicts();
+        else if (!spec_.deliveries.empty())
+            more = takeSome(spec_.deliveries, found_.deliveries);
+        else if (!spec_.records.empty() || !spec_.ids.empty())
+            more = named();
+        else if (spec_.kind == RunKind::Backfill)
+            more = backfill();
+        else
+            more = filtered();
+        if (more)
+            found_.next = codec::encode(place_);
+        return std::move(found_);
+    }
+
+private:
+    template <class Type> bool takeSome(const std::vector<Type>& all, std::vector<Type>& some) {
+        const auto first = std::min(place_.passed, std::ssize(all));
+        place_.passed = std::min(first + most_, std::ssize(all));
+        some.assign(all.begin() + first, all.begin() + place_.passed);
+        return place_.passed < std::ssize(all);
+    }
+
+    bool conflicts() {
+        const auto items = loadItems(database_, spec_.conflictsOf, place_.passed, most_, "outcome = 'conflict'");
+        for (const RunItem& item : items) {
+            place_.passed = item.number;
+            if (spec_.kind == RunKind::Replay)
+                found_.deliveries.push_back(item.delivery);
+            else if (spec_.kind == RunKind::Backfill)
+                found_.payloads.push_back({.provider = item.provider, .packed = item.packed});
+            else
+                found_.records.push_back(item.record.value());
+        }
+        return std::ssize(items) == most_;
+    }
+
+    /// Refunds and disputes are repaired through their payments.
+    RecordKey rootOf(const RecordKey& key) {
+        const auto record = isOneOf(key.kind, Kind::Refund, Kind::Dispute) ? findRecord(database_, key) : std::nullopt;
+        return record ? ownerOf(*record) : key;
+    }
+
+    void resolve(const std::string& id, std::set<RecordKey>& roots) {
+        const Provider provider = spec_.filter.provider.value();
+        const auto known =
+            database_.collect("SELECT kind FROM records WHERE id = ? AND provider = ?", {id, provider},
+                              [&](const SqlRow& row) { return RecordKey{id, provider, row.get<Kind>(0)}; });
+        for (const RecordKey& key : known)
+            roots.insert(rootOf(key));
+        if (!known.empty())
+            return;
+        const auto event =
+            database_.scalar("SELECT id FROM deliveries WHERE verdict = 'failed' AND event_id = ? AND provider = ? "
+                             "UNION ALL SELECT delivery FROM inbox WHERE event_id = ? AND provider = ?",
+                             {id, provider, id, provider});
+        const auto guessed = spec_.kind == RunKind::Resync ? apiOf_(provider).keyFor(id) : std::nullopt;
+        if (guessed)
+            roots.insert(*guessed);
+        else if (event && spec_.kind == RunKind::Replay)
+            found_.deliveries.push_back(*event);
+        else
+            found_.payloads.push_back(unmatched(id, fmt::format("Nothing with the id {} is known.", id)));
+    }
+
+    /// A few of the named records at a time, each with all of its deliveries or messages.
+    bool named() {
+        std::vector<RecordKey> keys;
+        std::vector<std::string> ids;
+        most_ = std::min(most_, 50);
+        const bool more = spec_.records.empty() ? takeSome(spec_.ids, ids) : takeSome(spec_.records, keys);
+        std::set<RecordKey> roots;
+        for (const RecordKey& key : keys)
+            roots.insert(rootOf(key));
+        for (const std::string& id : ids)
+            resolve(id, roots);
+        for (const RecordKey& key : roots)
+            addOwnedBy(key);
+        return more;
+    }
+
+    void addOwnedBy(const RecordKey& key) {
+        if (isOneOf(spec_.kind, RunKind::Resync, RunKind::Rebuild)) {
+            found_.records.push_back(key);
+            return;
+        }
+        const auto isInWindow = [&](Instant at) {
+            return at >= spec_.filter.since.value_or(Instant{}) && at < spec_.filter.until.value_or(lastInstant);
+        };
+        for (const TimelineEntry& entry : loadEntries(database_, key)) {
+            if (spec_.kind == RunKind::Redeliver && isInWindow(entry.recordedAt))
+                std::ranges::transform(entry.messages, std::back_inserter(found_.messages), &MessageInfo::number);
+            else if (spec_.kind == RunKind::Replay && entry.delivery && isInWindow(entry.delivery->receivedAt))
+                found_.deliveries.push_back(entry.delivery->id);
+        }
+        // One that failed its transaction never reached the timeline.
+        if (spec_.kind == RunKind::Replay)
+            database_.select("SELECT id FROM deliveries WHERE verdict = 'failed' AND record_id = ? AND provider = ?",
+                             {key.id, key.provider},
+                             [&](const SqlRow& row) { found_.deliveries.push_back(row.integer(0)); });
+    }
+
+    /// Whether the list has more.
+    bool page(const Listing& listing, ListQuery query, const std::function<void(const ListRow&)>& take) {
+        query.sortBy = SortBy::Time;
+        query.descending = false;
+        const auto rows = fetchPage(database_, listing, query, place_.row, most_);
+        std::ranges::for_each(rows, take);
+        place_.row = std::ssize(rows) == most_ ? std::optional(rows.back().cursor) : std::nullopt;
+        return place_.row.has_value();
+    }
+
+    bool filtered() {
+        ListQuery query = spec_.filter;
+        if (isOneOf(spec_.kind, RunKind::Replay, RunKind::Redeliver)) {
+            // What arrives from now on, the run's own writes among it, is not part of the choice.
+            query.until = std::min(query.until.value_or(lastInstant), run_.createdAt);
+            const bool isReplay = spec_.kind == RunKind::Replay;
+            return page(onlyCursors(isReplay ? deliveryListing() : outboxListing()), query, [&](const ListRow& row) {
+                (isReplay ? found_.deliveries : found_.messages).push_back(row.cursor.number);
+            });
+        }
+        std::vector kinds{Kind::Payment, Kind::Subscription};
+        if (spec_.recordKind)
+            kinds = {*spec_.recordKind};
+        else if (spec_.kind == RunKind::Rebuild && !query.status)
+            kinds = {Kind::Invoice, Kind::Customer, Kind::Payment, Kind::Subscription};
+        const Kind kind = kinds.at(place_.stage);
+        const Listing listing = keyListing(kind, spec_.kind == RunKind::Rebuild);
+        const bool hasStatus = !query.status || spec_.recordKind ||
+                               std::ranges::find(listing.statuses, *query.status) != listing.statuses.end();
+        std::set<RecordKey> roots;
+        const bool more = hasStatus && page(listing, query, [&](const ListRow& row) {
+                              if (const RecordKey root = rootOf(row.record.value()); roots.insert(root).second)
+                                  found_.records.push_back(root);
+                          });
+        return more || ++place_.stage < kinds.size();
+    }
+
+    bool backfill() {
+        const Provider provider = spec_.filter.provider.value();
+        if (place_.stage > 0)
+            return page(keyListing(Kind::Subscription, false), {.provider = provider, .withArchived = true},
+                        [&](const ListRow& row) {
+                            if (findRecord(database_, row.record.value()).value_or(Record{}).status != Status::Ended)
+                                found_.records.push_back(row.record.value());
+                        });
+        const HistoryWindow window{spec_.filter.since,
+                                   std::min(spec_.filter.until.value_or(lastInstant), run_.createdAt), run_.createdAt};
+        HistoryPage history = apiOf_(provider).history(window, place_.provider, stop_);
+        if (run_.cursor.empty() && history.limit)
+            found_.limits.push_back(*history.limit);
+        for (json::value& payload : history.payloads) {
+            removeSecrets(provider, payload);
+            found_.payloads.push_back({.provider = provider, .packed = packPayload(json::serialize(payload))});
+        }
+        found_.records = std::move(history.toFetch);
+        place_.provider = history.next.value_or("");
+        place_.stage = history.next ? 0 : 1;
+        // The reconciler asks about tokens as they pass their end, which costs far less than all of them each hour.
+        return history.next || (history.needsKnownSubscriptions && !run_.automatic);
+    }
+
+    Connection& database_;
+    const Run& run_;
+    const RunSpec& spec_;
+    const ApiOf& apiOf_;
+    const std::stop_token& stop_;
+    Place place_;
+    int most_;
+    Candidates found_;
+};
+
+} // namespace
+
+Candidates selectNext(Connection& database, const Run& run, const ApiOf& apiOf, const std::stop_token& stop) {
+    return Selector(database, run, apiOf, stop).select();
+}
+
+} // namespace paydesk
