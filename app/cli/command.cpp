@@ -29,6 +29,8 @@ std::vector<std::string> Invocation::options(const char* name) const {
 }
 
 std::optional<std::string> Invocation::option(const char* name) const {
+    if (flag(name) && parser_.values(name).size() > 1)
+        throw UsageError(fmt::format("--{} can be given only once", name));
     return flag(name) ? std::optional(parser_.value(name).toStdString()) : std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 
 #include <QCoreApplication>
+#include <algorithm>
 #include <spdlog/cfg/helpers.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>

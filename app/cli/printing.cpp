@@ -5,6 +5,7 @@
 #include "core/listing/text_output.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace paydesk::cli {
 namespace {
@@ -41,10 +42,10 @@ ListQuery filterOf(Invocation& call) {
             .matching = matching};
 }
 
-void printList(Invocation& call, const Listing& listing, const ListQuery& query) {
+void printList(Invocation& call, const Listing& listing, const ListQuery& query, std::optional<std::int64_t> limit) {
     if (call.flag("json") && call.flag("csv"))
         throw UsageError("choose one of --json and --csv");
-    std::int64_t left = call.count("limit").value_or(std::numeric_limits<std::int64_t>::max());
+    std::int64_t left = limit.value_or(std::numeric_limits<std::int64_t>::max());
     const auto stream = [&](const auto& onRow) {
         forEachRow(call.database(), listing, query, [&](const ListRow& row) {
             if (left > 0)

@@ -13,7 +13,7 @@ inline constexpr std::array deliveryOptions{
 /// From whichever of the filtering options the command has.
 ListQuery filterOf(Invocation& call);
 
-/// As a table, JSON or CSV, and up to `--limit`.
-void printList(Invocation& call, const Listing& listing, const ListQuery& query);
+/// As a table, JSON or CSV.
+void printList(Invocation& call, const Listing& listing, const ListQuery& query, std::optional<std::int64_t> limit);
 
 } // namespace paydesk::cli

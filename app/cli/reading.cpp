@@ -42,7 +42,7 @@ const Listing& listingNamed(const std::string& name) {
 
 Exit list(Invocation& call) {
     const Listing& listing = listingNamed(call.arguments().front());
-    printList(call, listing, filterOf(call));
+    printList(call, listing, filterOf(call), call.count("limit"));
     return Exit::Done;
 }
 

@@ -3,11 +3,15 @@
 #include "app/cli/terminal.h"
 #include "core/control/requests.h"
 #include "core/listing/text_output.h"
+#include "core/recording/lists.h"
 #include "core/recovery/run_worker.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iostream>
 #include <thread>
+#include <unistd.h>
 
 namespace paydesk::cli {
 namespace {
@@ -32,6 +36,18 @@ RunSpec specOf(Invocation& call, RunKind kind) {
         !spec.ids.empty() || filter.since || filter.until || filter.status || !filter.matching.empty();
     if (call.flag("all") ? isNarrowed : !isNarrowed && (kind == RunKind::Backfill || !filter.provider))
         throw UsageError("choose with --id, --since, --until or another filter, or else say --all");
+    const bool takesWindow = isOneOf(kind, RunKind::Replay, RunKind::Redeliver);
+    if (!spec.ids.empty() && (filter.status || !filter.matching.empty() || spec.recordKind ||
+                              (!takesWindow && (filter.since || filter.until))))
+        throw UsageError("--id names just what to take, and cannot be combined with that filter");
+    const auto hasStatus = [&](const Listing& listing) {
+        return std::ranges::count(listing.statuses, *filter.status) > 0;
+    };
+    if (filter.status &&
+        !(kind == RunKind::Replay ? hasStatus(deliveryListing())
+                                  : hasStatus(recordListing(spec.recordKind.value_or(Kind::Payment))) ||
+                                        hasStatus(recordListing(spec.recordKind.value_or(Kind::Subscription)))))
+        throw UsageError(fmt::format("there is no such status as \"{}\" here", *filter.status));
     if (!filter.provider && (!spec.ids.empty() || kind == RunKind::Backfill))
         throw UsageError("--provider is needed: stripe, apple or google");
     if (kind == RunKind::Backfill && !call.flag("all") && !filter.since)
@@ -138,8 +154,13 @@ void printForPeople(const Run& run, const QTimeZone& zone) {
 }
 
 Exit report(Invocation& call, const Run& run) {
+    constexpr std::int64_t mostForPeople = 40;
+    const bool isCut = run.items > mostForPeople && !call.flag("json") && !call.flag("csv");
     if (run.items > 0 || call.flag("csv"))
-        printList(call, runItemListing(run.id), {.descending = false});
+        printList(call, runItemListing(run.id), {.descending = false},
+                  isCut ? std::optional(mostForPeople) : std::nullopt);
+    if (isCut)
+        print(fmt::format("... and {} more: paydesk run report {} --csv\n", run.items - mostForPeople, run.id));
     if (call.flag("json"))
         printJson(summaryOf(run, QTimeZone::utc()));
     else if (!call.flag("csv"))
@@ -147,12 +168,27 @@ Exit report(Invocation& call, const Run& run) {
     return run.counts().failed > 0 || run.note.starts_with("Stopped") ? Exit::Failed : Exit::Done;
 }
 
+/// A script has said all that it means to; a person is asked.
+void confirmCount(Invocation& call, const Run& run) {
+    if (!run.needsTypedCount() || run.status != RunStatus::Previewed || isatty(STDIN_FILENO) == 0 || call.flag("json"))
+        return;
+    printForPeople(run, call.zone());
+    finishPrinting();
+    complain("this run is large or takes access away. Type the number that it will change, to go on:");
+    if (std::int64_t typed = -1; !(std::cin >> typed) || typed != run.forecast.counts.changed)
+        throw std::runtime_error(fmt::format("that is not the number, so run {} stays a preview", run.id));
+}
+
 Exit start(Invocation& call, const RunSpec& spec) {
+    if (call.flag("trial") && !call.flag("apply"))
+        throw UsageError("--trial goes with --apply");
     if (call.flag("apply") && call.option("reason").value_or("").empty())
         throw UsageError("--apply needs --reason TEXT");
     Run run = follow(call, steer(call, Action::PreviewRun, 0, &spec));
-    if (call.flag("apply") && run.status == RunStatus::Previewed)
+    if (call.flag("apply") && run.status == RunStatus::Previewed) {
+        confirmCount(call, run);
         run = follow(call, steer(call, Action::ApplyRun, run.id));
+    }
     return report(call, run);
 }
 
@@ -171,6 +207,8 @@ Exit steerRun(Invocation& call) {
     const auto run = loadRun(call.database(), QByteArray::fromStdString(call.arguments().at(1)).toLongLong());
     if (!run)
         throw InputError(fmt::format("there is no run {}; see paydesk list runs", call.arguments().at(1)));
+    if (verb == "apply")
+        confirmCount(call, *run);
     if (verb == "again")
         return start(call, {.kind = run->spec.kind, .conflictsOf = run->id});
     return report(call, verb == "report" ? *run : follow(call, steer(call, actions.at(verb), run->id)));
@@ -201,7 +239,8 @@ std::vector<Command> repairingCommands() {
                       {"status", "VERDICT", "Only this verdict, such as failed"},
                       deliveryOptions[0],
                       deliveryOptions[1],
-                      deliveryOptions[2]}),
+                      deliveryOptions[2],
+                      {"announce", "", "Write messages for imported ones too"}}),
          repair<RunKind::Replay>},
         {"resync", "", "Fetch records' present state from their provider",
          optionsWith({{"id", "ID", "An id, even one not known here; may be repeated"}, status, kind}),
@@ -211,7 +250,8 @@ std::vector<Command> repairingCommands() {
         {"rebuild", "", "Work records out afresh from their journal",
          optionsWith({id, status, kind, {"announce", "", "Write record.corrected"}}), repair<RunKind::Rebuild>},
         {"redeliver", "", "Send outbox messages again, with the same ids",
-         optionsWith({id, {"consumer", "NAME", "Only to this one, even if it never had them"}}),
+         optionsWith({{"id", "ID", "A record's or a message's id; may be repeated"},
+                      {"consumer", "NAME", "Only to this one, even if it never had them"}}),
          repair<RunKind::Redeliver>},
         {"run",
          "VERB ID",

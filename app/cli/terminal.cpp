@@ -1,8 +1,10 @@
 #include "app/cli/terminal.h"
 
 #include <QString>
+#include <algorithm>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <utility>
 
 namespace paydesk::cli {
 namespace {

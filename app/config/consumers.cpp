@@ -4,6 +4,7 @@
 
 #include <QRegularExpression>
 #include <QUrl>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

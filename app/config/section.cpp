@@ -5,6 +5,7 @@
 #include <QFile>
 #include <QTextStream>
 #include <QUrl>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <list>
+#include <mutex>
 
 namespace paydesk {
 

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 
 #include <spdlog/spdlog.h>
+#include <utility>
 
 namespace paydesk {
 namespace {

@@ -6,6 +6,8 @@
 #include "core/recording/intake.h"
 
 #include <QThreadPool>
+#include <atomic>
+#include <mutex>
 
 namespace paydesk {
 

@@ -2,7 +2,9 @@
 
 #include <QRandomGenerator>
 
+#include <algorithm>
 #include <condition_variable>
+#include <mutex>
 
 namespace paydesk {
 

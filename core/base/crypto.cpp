@@ -3,6 +3,7 @@
 #include "core/base/openssl.h"
 
 #include <QByteArray>
+#include <array>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>

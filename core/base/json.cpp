@@ -3,6 +3,7 @@
 #include <boost/json/src.hpp>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 
 namespace paydesk {

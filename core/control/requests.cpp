@@ -23,14 +23,13 @@ struct Filed {
 
 std::string steerRun(Connection& database, Action action, const Filed& filed) {
     const std::string& target = filed.request.target;
-    Run run =
-        lockRun(database, QByteArrayView(target).sliced(static_cast<qsizetype>(target.find('/') + 1)).toLongLong());
+    Run run = lockRun(database, QByteArrayView(target.substr(target.find('/') + 1)).toLongLong());
     if (action == Action::ApplyRun)
         confirmRun(run, filed.actor, filed.request.reason, filed.request.token);
     else if (action == Action::PauseRun)
         pauseRun(run);
     else if (action == Action::ResumeRun)
-        resumeRun(run);
+        resumeRun(run, filed.request.token);
     else
         cancelRun(run);
     saveRun(database, run);

@@ -2,6 +2,7 @@
 
 #include "core/database/worker_loop.h"
 
+#include <mutex>
 #include <set>
 
 namespace paydesk {

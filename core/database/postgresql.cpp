@@ -2,7 +2,9 @@
 #include "core/database/dialect.h"
 
 #include <QSqlError>
+#include <QStringList>
 #include <QtEndian>
+#include <algorithm>
 #include <fmt/format.h>
 #include <libpq-fe.h>
 #include <poll.h>

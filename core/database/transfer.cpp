@@ -7,6 +7,7 @@
 #include <QTemporaryFile>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <utility>
 
 namespace paydesk {
 namespace {

@@ -5,6 +5,7 @@
 #include <QCoreApplication>
 #include <QSysInfo>
 #include <spdlog/spdlog.h>
+#include <utility>
 
 namespace paydesk {
 

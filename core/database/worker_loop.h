@@ -3,6 +3,7 @@
 #include "core/database/connection.h"
 
 #include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace paydesk {

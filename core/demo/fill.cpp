@@ -5,6 +5,7 @@
 #include "core/demo/stand_in.h"
 #include "core/recording/recorder.h"
 
+#include <algorithm>
 #include <future>
 
 namespace paydesk::demo {

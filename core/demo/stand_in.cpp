@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace paydesk::demo {
 

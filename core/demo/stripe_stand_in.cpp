@@ -1,6 +1,7 @@
 #include "core/demo/stripe_stand_in.h"
 
 #include <QUrlQuery>
+#include <algorithm>
 
 namespace paydesk::demo {
 namespace {

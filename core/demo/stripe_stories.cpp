@@ -4,6 +4,7 @@
 
 #include <QByteArray>
 #include <fmt/format.h>
+#include <utility>
 
 namespace paydesk::demo {
 namespace {

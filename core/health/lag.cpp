@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

@@ -7,6 +7,7 @@
 #include "core/health/status.h"
 #include "core/recovery/run.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

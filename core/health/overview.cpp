@@ -4,6 +4,7 @@
 #include "core/health/lag.h"
 #include "core/recording/record_rows.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

@@ -2,6 +2,7 @@
 
 #include "core/health/lag.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

@@ -4,6 +4,7 @@
 #include "core/base/errors.h"
 
 #include <QByteArrayView>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

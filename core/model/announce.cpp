@@ -1,6 +1,7 @@
 #include "core/model/announce.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace paydesk {
 namespace {
@@ -113,7 +114,8 @@ void announce(const View& before, Decision& decision, const Circumstances& circu
     } else if (const auto* subscription = std::get_if<SubscriptionState>(&aggregate.state)) {
         announcer.announceSubscription(*subscription, !onlyFilledGaps && !decision.changes.empty());
     }
-    if (circumstances.announce && !aggregate.memory.archived)
+    if ((circumstances.announce || (circumstances.announceFollowed && before.root.lastEventAt)) &&
+        !aggregate.memory.archived)
         decision.messages = std::move(announcer.messages);
 }
 

@@ -12,6 +12,8 @@ namespace paydesk {
 struct Circumstances {
     bool announce = true;
     Instant newsSince{}; ///< A capture, start or renewal before this is history.
+    /// Even without `announce`, for a record that events have spoken of: its consumers are waiting to hear how it ends.
+    bool announceFollowed = false;
 };
 
 inline constexpr auto messageTypes =

@@ -31,7 +31,7 @@ void merge(PaymentState& state, const PaymentFact& fact, const When& when, Stamp
 void merge(SubscriptionState& state, const SubscriptionFact& fact, const When& when, Stamp shared, Findings& findings);
 
 void derive(const PaymentState& state, View& view);
-void derive(const SubscriptionState& state, View& view);
+void derive(const SubscriptionState& stored, View& view);
 
 Status statusOf(Phase phase);
 bool isUndone(Status refundStatus);

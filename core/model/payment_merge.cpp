@@ -1,6 +1,7 @@
 #include "core/model/merging.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace paydesk {
 namespace {

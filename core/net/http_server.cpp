@@ -12,8 +12,10 @@
 #include <boost/beast/http/string_body.hpp>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <set>
 #include <thread>
+#include <utility>
 
 namespace paydesk {
 

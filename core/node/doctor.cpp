@@ -10,6 +10,7 @@
 
 #include <QTcpSocket>
 #include <QUrl>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

@@ -8,6 +8,7 @@
 #include "core/recovery/reconciler.h"
 #include "core/recovery/run_worker.h"
 
+#include <algorithm>
 #include <list>
 
 namespace paydesk {

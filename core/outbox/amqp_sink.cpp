@@ -6,6 +6,7 @@
 #include <amqp_tcp_socket.h>
 #include <fmt/format.h>
 #include <openssl/ssl.h>
+#include <utility>
 
 namespace paydesk {
 namespace {

@@ -4,6 +4,7 @@
 #include "core/database/leases.h"
 
 #include <QByteArrayList>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

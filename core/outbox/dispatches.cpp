@@ -2,6 +2,8 @@
 
 #include "core/outbox/messages.h"
 
+#include <algorithm>
+
 namespace paydesk {
 namespace {
 

@@ -3,6 +3,7 @@
 #include "core/listing/json_output.h"
 #include "core/outbox/consumers.h"
 
+#include <QByteArrayView>
 #include <fmt/format.h>
 
 namespace paydesk {
@@ -55,6 +56,13 @@ void enqueue(Connection& database, const Values& cells) {
 
 std::string messageId(std::int64_t number, Instant createdAt) {
     return fmt::format("msg_{:013x}{:x}", toMicros(createdAt), number);
+}
+
+std::optional<std::int64_t> messageNumber(Connection& database, const std::string& id) {
+    const std::size_t numberAt = messageId(0, {}).size() - 1;
+    const std::int64_t number = QByteArrayView(id.substr(std::min(numberAt, id.size()))).toLongLong(nullptr, 16);
+    const auto createdAt = database.scalar<Instant>("SELECT created_at FROM outbox WHERE id = ?", {number});
+    return createdAt && messageId(number, *createdAt) == id ? std::optional(number) : std::nullopt;
 }
 
 const Listing& outboxListing() {

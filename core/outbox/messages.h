@@ -22,6 +22,9 @@ void enqueue(Connection& database, const Values& cells);
 /// The id that consumers see. The time keeps it unique when a restored backup hands out a number again.
 std::string messageId(std::int64_t number, Instant createdAt);
 
+/// Of the stored message with this id.
+std::optional<std::int64_t> messageNumber(Connection& database, const std::string& id);
+
 const Listing& outboxListing();
 /// Shows the first column, a message's number, as its id. The second must be its time.
 Listing withMessageIds(Listing listing);

@@ -4,7 +4,9 @@
 #include "core/base/json.h"
 #include "core/outbox/messages.h"
 
+#include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace paydesk {
 namespace {

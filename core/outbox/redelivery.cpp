@@ -6,6 +6,7 @@
 #include "core/outbox/dispatches.h"
 #include "core/outbox/messages.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {
@@ -46,13 +47,18 @@ std::vector<Redelivery> planRedeliveries(Connection& database, const std::vector
     return plans;
 }
 
-std::vector<bool> redeliver(Connection& database, const std::vector<std::int64_t>& messages,
+std::vector<bool> redeliver(Connection& database, std::span<const Redelivery> wanted,
                             const std::optional<std::string>& consumer) {
+    std::vector<std::int64_t> messages;
+    std::ranges::transform(wanted, std::back_inserter(messages), &Redelivery::message);
     // Retention takes the same locks before it looks for a queue row.
     database.execute("SELECT id FROM outbox WHERE id IN (?*) {lock}", {messages});
     std::vector<bool> queued;
     Values cells;
-    for (const Redelivery& plan : planRedeliveries(database, messages, consumer)) {
+    for (Redelivery& plan : planRedeliveries(database, messages, consumer)) {
+        std::erase_if(plan.consumers, [&](const std::string& name) {
+            return std::ranges::count(wanted[queued.size()].consumers, name) == 0;
+        });
         queued.push_back(!plan.consumers.empty());
         for (const std::string& name : plan.consumers) {
             database.execute("DELETE FROM sent WHERE message = ? AND consumer = ?", {plan.message, name});

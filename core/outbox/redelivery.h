@@ -20,8 +20,9 @@ struct Redelivery {
 std::vector<Redelivery> planRedeliveries(Connection& database, const std::vector<std::int64_t>& messages,
                                          const std::optional<std::string>& consumer);
 
-/// Within the caller's transaction. Says of each whether it was queued.
-std::vector<bool> redeliver(Connection& database, const std::vector<std::int64_t>& messages,
+/// Within the caller's transaction. Queues each for those of its `consumers` that can still get it again, and says
+/// whether there were any.
+std::vector<bool> redeliver(Connection& database, std::span<const Redelivery> wanted,
                             const std::optional<std::string>& consumer);
 
 } // namespace paydesk

@@ -6,6 +6,8 @@
 #include <spdlog/spdlog.h>
 
 #include <deque>
+#include <set>
+#include <utility>
 
 namespace paydesk {
 namespace {

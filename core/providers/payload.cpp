@@ -9,6 +9,7 @@
 #include "core/providers/stripe/secrets.h"
 
 #include <QRegularExpression>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

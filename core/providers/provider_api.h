@@ -20,6 +20,7 @@ struct HistoryWindow {
 struct HistoryPage {
     std::vector<json::value> payloads; ///< Events, or wrapped answers.
     std::vector<RecordKey> toFetch;
+    std::vector<std::string> refused; ///< Why each that is not authentic is not.
     std::optional<std::string> next;
     std::optional<std::string> limit;     ///< What lies outside the provider's window.
     bool needsKnownSubscriptions = false; ///< It has no history of them, so each must be fetched.

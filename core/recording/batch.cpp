@@ -3,7 +3,9 @@
 #include "core/base/clock.h"
 #include "core/recording/lookups.h"
 
+#include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace paydesk {
 namespace {
@@ -157,9 +159,11 @@ void Batch::apply(std::size_t index) {
     const EntryOrigin origin = originOf(index);
     const auto subject = parsed.subject();
     Receipt result{.verdict = Verdict::Unchanged};
+    Circumstances circumstances = context_.circumstances;
+    circumstances.announce = circumstances.announce && !delivery.isSilent;
     std::set<RecordKey> unreached(parsed.mentions.begin(), parsed.mentions.end());
     decideEach(
-        parsed.facts, context_.circumstances, [&](const RecordKey& key) { return records_.takeAggregate(key); },
+        parsed.facts, circumstances, [&](const RecordKey& key) { return records_.takeAggregate(key); },
         [&](const RecordKey& key, Decision decision) {
             const int lead = strengthOf(decision.verdict) - strengthOf(result.verdict);
             if (lead > 0 || (lead == 0 && key == subject))

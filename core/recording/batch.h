@@ -4,6 +4,8 @@
 #include "core/recording/journal_writer.h"
 #include "core/recording/working_set.h"
 
+#include <set>
+
 namespace paydesk {
 
 using Versions = std::map<RecordKey, std::int64_t>;

@@ -3,6 +3,7 @@
 #include "core/listing/json_output.h"
 #include "core/recording/rebuild.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

@@ -21,6 +21,7 @@ struct Delivery {
     std::optional<std::string> rejection;
     std::optional<std::int64_t> storedAs; ///< Its id, if it comes from the journal.
     std::vector<SeenVersion> onlyIf;      ///< Unless the records are just so, it is withheld.
+    bool isSilent = false;                ///< Whatever the occasion.
 };
 
 Delivery prepareDelivery(Provider provider, Source source, json::value payload, std::string verification,

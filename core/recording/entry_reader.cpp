@@ -4,6 +4,7 @@
 #include "core/model/names.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace paydesk {
 namespace {

@@ -9,7 +9,9 @@
 #include <QStringDecoder>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
+#include <utility>
 
 namespace paydesk {
 namespace {

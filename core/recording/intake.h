@@ -3,6 +3,8 @@
 #include "core/recording/recorder.h"
 
 #include <atomic>
+#include <mutex>
+#include <thread>
 
 namespace paydesk {
 

@@ -2,6 +2,8 @@
 
 #include "core/base/crypto.h"
 
+#include <algorithm>
+
 namespace paydesk {
 namespace {
 

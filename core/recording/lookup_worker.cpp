@@ -4,6 +4,7 @@
 #include "core/base/clock.h"
 #include "core/providers/webhook.h"
 
+#include <algorithm>
 #include <spdlog/spdlog.h>
 
 namespace paydesk {

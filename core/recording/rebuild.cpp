@@ -4,6 +4,7 @@
 #include "core/recording/delivery.h"
 #include "core/recording/record_rows.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <set>
 

@@ -4,7 +4,9 @@
 #include "core/recording/batch.h"
 #include "core/recording/rebuild.h"
 
+#include <algorithm>
 #include <spdlog/spdlog.h>
+#include <utility>
 
 namespace paydesk {
 namespace {
@@ -49,7 +51,11 @@ std::vector<Receipt> Recorder::recordTogether(std::span<const Delivery> deliveri
             commit([&] {
                 if (!newsSince_)
                     newsSince_ = newsSince(database_);
-                receipts = Batch({database_, numbers_, options_.canLookUp, {occasion.announce, *newsSince_}, occasion},
+                receipts = Batch({database_,
+                                  numbers_,
+                                  options_.canLookUp,
+                                  {occasion.announce, *newsSince_, occasion.announceFollowed},
+                                  occasion},
                                  deliveries)
                                .record(seen);
             });

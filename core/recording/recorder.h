@@ -4,6 +4,8 @@
 #include "core/recording/delivery.h"
 #include "core/recording/row_numbers.h"
 
+#include <set>
+
 namespace paydesk {
 
 struct Receipt {
@@ -27,6 +29,7 @@ struct Occasion {
     /// Who had it done and why, for the timeline.
     std::optional<std::string> actor;
     std::string remark;
+    bool announceFollowed = false; ///< As in `Circumstances`.
 };
 
 struct RecorderOptions {

@@ -1,5 +1,6 @@
 #include "core/recording/working_set.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

@@ -5,6 +5,7 @@
 #include "core/recording/rebuild.h"
 #include "core/recording/recorder.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {
@@ -56,7 +57,7 @@ std::optional<Aggregate> decodeIfWhole(std::string_view bytes) {
 
 Preview::Preview(Connection& database, Run& run, std::set<Provider> canLookUp)
     : database_(database), run_(run), canLookUp_(std::move(canLookUp)),
-      circumstances_{run.spec.announces(), newsSince(database)} {}
+      circumstances_{run.spec.announces(), newsSince(database), run.spec.kind == RunKind::Backfill} {}
 
 void Preview::load(const std::vector<RecordKey>& keys) {
     std::set<RecordKey> wanted;
@@ -115,7 +116,9 @@ void Preview::foresee(RunItem& item, const Parsed& parsed, bool isNew) {
         isDamaged = isDamaged || !states_.at(key);
         return states_.at(key).value_or(Aggregate{});
     };
-    decideEach(parsed.facts, circumstances_, stateOf,
+    Circumstances circumstances = circumstances_;
+    circumstances.announce = circumstances.announce && !item.isSilent;
+    decideEach(parsed.facts, circumstances, stateOf,
                [&](const RecordKey&, Decision decision) { decisions.push_back(std::move(decision)); });
     if (isDamaged) {
         item.outcome = ItemOutcome::Failed;
@@ -164,6 +167,7 @@ void Preview::addReplays(const std::vector<std::int64_t>& deliveries) {
             const bool asksProvider =
                 again.lookup && canLookUp_.contains(again.lookup->provider) && receipt.verdict == Verdict::Failed;
             describe(item, again);
+            item.isSilent = found->second.source == Source::Import && run_.spec.announce != true;
             // An undated object counts as new whenever it is applied, so it is applied only once.
             if (!wasDecided || again.occurredAt)
                 foresee(item, again, !wasDecided && (!again.facts.empty() || asksProvider));
@@ -192,6 +196,8 @@ void Preview::addPayloads(std::vector<RunItem> items) {
             describe(item, parsed[index]);
             // A missed event is journalled even if it changes nothing, so that the provider's own retry is a duplicate.
             foresee(item, parsed[index], !isAnswer(parsed[index]) && !parsed[index].facts.empty());
+            // So is one that is not understood, for a replay to find.
+            item.needsWrite = item.needsWrite || parsed[index].hasFailed;
         }
         add(std::move(item));
     }
@@ -223,6 +229,7 @@ void Preview::addRedeliveries(const std::vector<std::int64_t>& messages) {
         if (!redelivery.consumers.empty()) {
             item.outcome = ItemOutcome::Changed;
             item.needsWrite = true;
+            item.consumers = redelivery.consumers;
             item.note = fmt::format("To {}.", fmt::join(redelivery.consumers, ", "));
             addMessage(run_.forecast, item.messages.emplace_back(redelivery.type));
         }
@@ -234,6 +241,8 @@ void Preview::add(RunItem item) {
     ++run_.forecast.counts.matched;
     run_.forecast.counts.add(item.outcome);
     run_.forecast.writes += item.needsWrite ? 1 : 0;
+    if (!item.needsWrite)
+        run_.settled.add(item.outcome);
     if (!item.needsWrite && item.outcome == ItemOutcome::Unchanged)
         return;
     item.number = ++run_.items;
@@ -241,18 +250,19 @@ void Preview::add(RunItem item) {
     items_.push_back(std::move(item));
 }
 
-void Preview::store() {
+void Preview::store(const std::vector<std::pair<std::string, std::string>>& putBy) {
     static const Table states{"run_states",
                               {{"run", SqlType::Integer}, {"resource", SqlType::Text}, {"state", SqlType::Bytes}}};
     storeItems(database_, run_.id, items_);
-    if (changed_.empty())
-        return;
     Values cells;
+    for (const auto& [key, packed] : putBy)
+        appendRow(cells, run_.id, key, Blob{packed});
     std::vector<std::string> resources;
     for (const RecordKey& key : changed_)
         appendRow(cells, run_.id, resources.emplace_back(toString(key)),
                   Blob{encodeAggregate(states_.at(key).value())});
-    database_.execute("DELETE FROM run_states WHERE run = ? AND resource IN (?*)", {run_.id, resources});
+    if (!resources.empty())
+        database_.execute("DELETE FROM run_states WHERE run = ? AND resource IN (?*)", {run_.id, resources});
     database_.insert(states, cells);
 }
 

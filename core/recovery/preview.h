@@ -19,7 +19,7 @@ public:
     void addRedeliveries(const std::vector<std::int64_t>& messages);
 
     /// Within the transaction that saves the run.
-    void store();
+    void store(const std::vector<std::pair<std::string, std::string>>& putBy);
 
 private:
     void load(const std::vector<RecordKey>& keys);

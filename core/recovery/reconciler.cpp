@@ -3,6 +3,7 @@
 #include "core/recovery/run_store.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace paydesk {
 namespace {

@@ -3,6 +3,8 @@
 #include "core/database/leases.h"
 #include "core/model/record.h"
 
+#include <set>
+
 namespace paydesk {
 
 /// Starts runs of its own: resyncs of records that stay open for too long, and each hour a backfill.

@@ -4,6 +4,7 @@
 #include "core/model/codec.h"
 
 #include <QTimeZone>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {
@@ -22,6 +23,11 @@ std::optional<Run> readRun(Connection& database, std::int64_t id, std::string_vi
 void requireStatus(const Run& run, bool allowed, std::string_view action) {
     if (!allowed)
         throw InputError(fmt::format("run {} is {}, so it cannot be {}", run.id, nameOf(run.status), action));
+}
+
+template <class Type> void removeRepeats(std::vector<Type>& values) {
+    std::ranges::sort(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
 void validate(const RunSpec& spec) {
@@ -91,6 +97,9 @@ Run createRun(Connection& database, const RunSpec& spec, const std::string& acto
             .actor = actor,
             .reason = automaticReason.value_or(""),
             .automatic = automaticReason.has_value()};
+    removeRepeats(run.spec.ids);
+    removeRepeats(run.spec.records);
+    removeRepeats(run.spec.deliveries);
     if (spec.conflictsOf != 0) {
         const RunSpec first = lockRun(database, spec.conflictsOf).spec;
         run.spec = {.kind = first.kind,
@@ -119,10 +128,8 @@ void saveRun(Connection& database, const Run& run) {
 
 void confirmRun(Run& run, const std::string& actor, const std::string& reason, std::int64_t trial) {
     requireStatus(run, run.status == RunStatus::Previewed, "applied");
-    RunCounts progress = run.forecast.counts;
-    // Every change is a write, and the other writes were counted as unchanged.
-    progress.unchanged -= run.forecast.writes - progress.changed;
-    progress.changed = 0;
+    RunCounts progress = run.settled;
+    progress.matched = run.forecast.counts.matched;
     progress.remaining = run.forecast.writes;
     run.progress = progress;
     run.status = progress.remaining > 0 ? RunStatus::Running : RunStatus::Done;
@@ -136,10 +143,12 @@ void pauseRun(Run& run) {
     run.status = RunStatus::Paused;
 }
 
-void resumeRun(Run& run) {
+void resumeRun(Run& run, std::int64_t trial) {
     requireStatus(run, run.status == RunStatus::Paused, "resumed");
     run.status = run.isPreviewed ? RunStatus::Running : RunStatus::Previewing;
     run.note.clear();
+    if (trial > 0)
+        run.trialLeft = trial;
 }
 
 void cancelRun(Run& run) {

@@ -21,6 +21,8 @@ struct RunItem {
     std::string packed; ///< What the provider gave.
     std::int64_t delivery = 0;
     std::int64_t message = 0;
+    std::vector<std::string> consumers;
+    bool isSilent = false;
 };
 
 /// "run/ID"
@@ -40,7 +42,7 @@ void saveRun(Connection& database, const Run& run);
 
 void confirmRun(Run& run, const std::string& actor, const std::string& reason, std::int64_t trial);
 void pauseRun(Run& run);
-void resumeRun(Run& run);
+void resumeRun(Run& run, std::int64_t trial);
 void cancelRun(Run& run);
 
 void storeItems(Connection& database, std::int64_t run, std::span<const RunItem> items);

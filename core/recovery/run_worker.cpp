@@ -6,7 +6,9 @@
 #include "core/providers/webhook.h"
 #include "core/recovery/preview.h"
 
+#include <algorithm>
 #include <spdlog/spdlog.h>
+#include <utility>
 
 namespace paydesk {
 namespace {
@@ -131,6 +133,19 @@ std::int64_t RunWorker::takeCallCount() {
     return calls - std::exchange(callsCounted_, calls);
 }
 
+bool RunWorker::failsAlone(Provider provider) {
+    constexpr std::int64_t failuresOfOneItem = 4;
+    if (failuresInARow_ < failuresOfOneItem)
+        return false;
+    apiOf(provider).probe();
+    // It must fail again after the provider was seen to work, or the outage may only just have ended.
+    if (!std::exchange(sawProviderWork_, true))
+        return false;
+    failuresInARow_ = 0;
+    sawProviderWork_ = false;
+    return true;
+}
+
 std::vector<RunItem> RunWorker::fetchAll(const std::vector<RecordKey>& records, const std::stop_token& stop) {
     std::vector<RunItem> items;
     for (const RecordKey& key : records) {
@@ -150,9 +165,11 @@ std::vector<RunItem> RunWorker::fetchAll(const std::vector<RecordKey>& records, 
                 removeSecrets(key.provider, answer);
                 item.packed = packPayload(json::serialize(answer));
                 failuresInARow_ = 0;
+                sawProviderWork_ = false;
             }
         } catch (const ApiError& error) {
-            if (isOneOf(error.trouble(), ApiTrouble::Outage, ApiTrouble::BadKey))
+            if (error.trouble() == ApiTrouble::BadKey ||
+                (error.trouble() == ApiTrouble::Outage && !failsAlone(key.provider)))
                 throw;
             giveUp(ItemOutcome::Failed, error.what());
         } catch (const InputError& error) {
@@ -194,7 +211,7 @@ Duration RunWorker::preview(Run run, const std::stop_token& stop) {
     }
     database_.transaction([&] {
         change(read, [&](Run& stored) { stored = run; });
-        preview.store();
+        preview.store(found.putBy);
     });
     fetched_.clear();
     failuresInARow_ = 0;
@@ -217,10 +234,10 @@ Duration RunWorker::apply(const Run& run) {
             fence(database_, *lease_);
             auto done = items;
             std::vector<SeenVersion> seen;
-            std::vector<std::int64_t> messages;
+            std::vector<Redelivery> messages;
             for (const RunItem& item : done) {
                 seen.insert(seen.end(), item.seen.begin(), item.seen.end());
-                messages.push_back(item.message);
+                messages.push_back({.message = item.message, .consumers = item.consumers});
             }
             const bool isRebuild = run.spec.kind == RunKind::Rebuild;
             const std::vector<bool> went = isRebuild
@@ -262,6 +279,7 @@ void RunWorker::record(const Run& run, std::vector<RunItem>& items) {
             deliveries.push_back({item.provider, run.spec.kind == RunKind::Resync ? Source::Resync : Source::Backfill,
                                   systemNow(), "fetched from the API", item.packed,
                                   parseStored(item.provider, item.packed)});
+        deliveries.back().isSilent = item.isSilent;
         // Nobody approved the reconciler's preview, so its items are simply decided on what is there now.
         if (!run.automatic)
             deliveries.back().onlyIf = item.seen;
@@ -274,7 +292,7 @@ void RunWorker::record(const Run& run, std::vector<RunItem>& items) {
             else if (receipts[index].verdict == Verdict::Duplicate)
                 std::tie(done[index].outcome, done[index].note) =
                     std::pair(ItemOutcome::Unchanged, "It has arrived by itself since the preview.");
-            else if (run.automatic)
+            else if (run.automatic && receipts[index].verdict != Verdict::Failed)
                 done[index].outcome =
                     receipts[index].verdict == Verdict::Applied ? ItemOutcome::Changed : ItemOutcome::Unchanged;
         }
@@ -285,7 +303,8 @@ void RunWorker::record(const Run& run, std::vector<RunItem>& items) {
                                           .beforeCommit = concludeWith,
                                           .isReplay = run.spec.kind == RunKind::Replay,
                                           .actor = run.actor,
-                                          .remark = remarkOf(run)});
+                                          .remark = remarkOf(run),
+                                          .announceFollowed = run.spec.kind == RunKind::Backfill});
 }
 
 void RunWorker::conclude(const Run& run, std::span<const RunItem> items) {

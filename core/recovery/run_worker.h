@@ -19,6 +19,8 @@ private:
     bool takeRun();
     Duration preview(Run run, const std::stop_token& stop);
     std::vector<RunItem> fetchAll(const std::vector<RecordKey>& records, const std::stop_token& stop);
+    /// Whether the provider keeps failing for the record in hand while it answers other calls.
+    bool failsAlone(Provider provider);
     Duration waitOut(const Run& run, const ApiError& error);
     Duration apply(const Run& run);
     void record(const Run& run, std::vector<RunItem>& items);
@@ -40,6 +42,7 @@ private:
     std::map<RecordKey, RunItem> fetched_; ///< Kept while an outage holds up the rest of their page.
     std::int64_t callsCounted_ = 0;
     std::int64_t failuresInARow_ = 0;
+    bool sawProviderWork_ = false;
     Instant tidyAt_;
 };
 

@@ -5,7 +5,9 @@
 #include "core/recording/detail.h"
 #include "core/recording/lists.h"
 
+#include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace paydesk {
 namespace {
@@ -16,7 +18,11 @@ struct Place {
     std::optional<Cursor> row;
     std::int64_t passed = 0;
     std::string provider;
+    bool rereadsSubscriptions = false;
 };
+
+/// Sorts after every record's key in the same table.
+constexpr std::string_view putByMark = "~";
 
 RunItem unmatched(const std::string& id, std::string why) {
     return {.outcome = ItemOutcome::Failed, .note = std::move(why), .label = id};
@@ -75,13 +81,15 @@ private:
         return record ? ownerOf(*record) : key;
     }
 
+    RecordKey chosenFor(const RecordKey& key) { return spec_.kind == RunKind::Redeliver ? key : rootOf(key); }
+
     void resolve(const std::string& id, std::set<RecordKey>& roots) {
         const Provider provider = spec_.filter.provider.value();
         const auto known =
             database_.collect("SELECT kind FROM records WHERE id = ? AND provider = ?", {id, provider},
                               [&](const SqlRow& row) { return RecordKey{id, provider, row.get<Kind>(0)}; });
         for (const RecordKey& key : known)
-            roots.insert(rootOf(key));
+            roots.insert(chosenFor(key));
         if (!known.empty())
             return;
         const auto event =
@@ -91,6 +99,8 @@ private:
         const auto guessed = spec_.kind == RunKind::Resync ? apiOf_(provider).keyFor(id) : std::nullopt;
         if (guessed)
             roots.insert(*guessed);
+        else if (const auto message = messageNumber(database_, id); message && spec_.kind == RunKind::Redeliver)
+            found_.messages.push_back(*message);
         else if (event && spec_.kind == RunKind::Replay)
             found_.deliveries.push_back(*event);
         else
@@ -105,7 +115,7 @@ private:
         const bool more = spec_.records.empty() ? takeSome(spec_.ids, ids) : takeSome(spec_.records, keys);
         std::set<RecordKey> roots;
         for (const RecordKey& key : keys)
-            roots.insert(rootOf(key));
+            roots.insert(chosenFor(key));
         for (const std::string& id : ids)
             resolve(id, roots);
         for (const RecordKey& key : roots)
@@ -121,12 +131,19 @@ private:
         const auto isInWindow = [&](Instant at) {
             return at >= spec_.filter.since.value_or(Instant{}) && at < spec_.filter.until.value_or(lastInstant);
         };
-        for (const TimelineEntry& entry : loadEntries(database_, key)) {
+        std::vector<std::int64_t> messages;
+        for (const TimelineEntry& entry : loadEntries(database_, rootOf(key))) {
             if (spec_.kind == RunKind::Redeliver && isInWindow(entry.recordedAt))
-                std::ranges::transform(entry.messages, std::back_inserter(found_.messages), &MessageInfo::number);
+                std::ranges::transform(entry.messages, std::back_inserter(messages), &MessageInfo::number);
             else if (spec_.kind == RunKind::Replay && entry.delivery && isInWindow(entry.delivery->receivedAt))
                 found_.deliveries.push_back(entry.delivery->id);
         }
+        if (rootOf(key) != key)
+            messages = database_.collect(
+                "SELECT id FROM outbox WHERE id IN (?*) AND record_id = ? AND kind = ? ORDER BY version",
+                {messages, key.id, key.kind}, [](const SqlRow& row) { return row.integer(0); });
+        std::ranges::copy_if(messages, std::back_inserter(found_.messages),
+                             [&](std::int64_t message) { return takenMessages_.insert(message).second; });
         // One that failed its transaction never reached the timeline.
         if (spec_.kind == RunKind::Replay)
             database_.select("SELECT id FROM deliveries WHERE verdict = 'failed' AND record_id = ? AND provider = ?",
@@ -172,13 +189,21 @@ private:
     }
 
     bool backfill() {
+        if (place_.stage == 0) {
+            fetchHistory();
+            return true;
+        }
+        if (place_.stage == 1)
+            return takePutBy();
+        return page(keyListing(Kind::Subscription, false), {.provider = spec_.filter.provider, .withArchived = true},
+                    [&](const ListRow& row) {
+                        if (findRecord(database_, row.record.value()).value_or(Record{}).status != Status::Ended)
+                            found_.records.push_back(row.record.value());
+                    });
+    }
+
+    void fetchHistory() {
         const Provider provider = spec_.filter.provider.value();
-        if (place_.stage > 0)
-            return page(keyListing(Kind::Subscription, false), {.provider = provider, .withArchived = true},
-                        [&](const ListRow& row) {
-                            if (findRecord(database_, row.record.value()).value_or(Record{}).status != Status::Ended)
-                                found_.records.push_back(row.record.value());
-                        });
         const HistoryWindow window{spec_.filter.since,
                                    std::min(spec_.filter.until.value_or(lastInstant), run_.createdAt), run_.createdAt};
         HistoryPage history = apiOf_(provider).history(window, place_.provider, stop_);
@@ -186,13 +211,38 @@ private:
             found_.limits.push_back(*history.limit);
         for (json::value& payload : history.payloads) {
             removeSecrets(provider, payload);
-            found_.payloads.push_back({.provider = provider, .packed = packPayload(json::serialize(payload))});
+            std::string packed = packPayload(json::serialize(payload));
+            if (askedAtOf(JsonView(payload)))
+                found_.payloads.push_back({.provider = provider, .packed = std::move(packed)});
+            else
+                found_.putBy.emplace_back(
+                    fmt::format("{}{:018}{:012}", putByMark,
+                                toMicros(parsePayload(provider, payload).occurredAt.value_or(Instant{})),
+                                999'999'999'999 - ++place_.passed),
+                    std::move(packed));
         }
+        for (const std::string& why : history.refused)
+            found_.payloads.push_back(unmatched("a notification", why));
         found_.records = std::move(history.toFetch);
-        place_.provider = history.next.value_or("");
+        place_.provider = history.next.value_or(std::string(putByMark));
         place_.stage = history.next ? 0 : 1;
         // The reconciler asks about tokens as they pass their end, which costs far less than all of them each hour.
-        return history.next || (history.needsKnownSubscriptions && !run_.automatic);
+        place_.rereadsSubscriptions = history.needsKnownSubscriptions && !run_.automatic;
+    }
+
+    /// Oldest first, so that consumers are told what they would have been told at the time.
+    bool takePutBy() {
+        constexpr int most = 500;
+        database_.select(
+            "SELECT resource, state FROM run_states WHERE run = ? AND resource > ? ORDER BY resource LIMIT ?",
+            {run_.id, place_.provider, most}, [&](const SqlRow& row) {
+                place_.provider = row.text(0);
+                found_.payloads.push_back({.provider = spec_.filter.provider.value(), .packed = row.text(1)});
+            });
+        if (found_.payloads.size() == most)
+            return true;
+        ++place_.stage;
+        return place_.rereadsSubscriptions;
     }
 
     Connection& database_;
@@ -203,6 +253,7 @@ private:
     Place place_;
     int most_;
     Candidates found_;
+    std::set<std::int64_t> takenMessages_;
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "core/model/stated.h"
 #include "core/recording/record_rows.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {

@@ -25,7 +25,7 @@ CREATE TABLE deliveries (
     payload      {bytes}
 ) {table};
 CREATE INDEX deliveries_by_time ON deliveries (received_at, id, provider, source, verdict);
-CREATE INDEX deliveries_by_verdict ON deliveries (verdict, received_at, id);
+CREATE INDEX deliveries_by_verdict ON deliveries (verdict, received_at, id, provider);
 
 CREATE TABLE inbox (
     event_id {key} NOT NULL,
@@ -75,9 +75,9 @@ CREATE TABLE records (
     state           {bytes}
 ) {table};
 CREATE UNIQUE INDEX records_by_key ON records (id, provider, kind);
-CREATE INDEX records_by_time ON records (kind, sort_time, num);
-CREATE INDEX records_by_amount ON records (kind, sort_amount, num);
-CREATE INDEX records_by_status ON records (kind, status, sort_time, num);
+CREATE INDEX records_by_time ON records (kind, sort_time, num, provider, sort_amount);
+CREATE INDEX records_by_amount ON records (kind, sort_amount, num, provider, sort_time);
+CREATE INDEX records_by_status ON records (kind, status, sort_time, num, provider, sort_amount);
 [sqlite postgresql] CREATE INDEX records_by_parent ON records (parent) WHERE parent IS NOT NULL;
 [mysql] CREATE INDEX records_by_parent ON records (parent);
 [sqlite postgresql] CREATE INDEX records_by_customer ON records (customer) WHERE customer IS NOT NULL;

@@ -38,7 +38,7 @@ CREATE TABLE run_items (
     PRIMARY KEY (run, num)
 ) {table};
 
--- Records as a preview's items so far would leave them.
+-- Records as a preview's items so far would leave them, and a backfill's events until all have come.
 CREATE TABLE run_states (
     run      {int} NOT NULL,
     resource {key} NOT NULL,

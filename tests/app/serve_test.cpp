@@ -8,7 +8,11 @@
 
 #include <sys/resource.h>
 
+#include <atomic>
 #include <csignal>
+#include <fmt/format.h>
+#include <future>
+#include <set>
 
 using namespace paydesk;
 using namespace paydesk::test;

@@ -10,6 +10,11 @@
 #include "tests/support/stripe_events.h"
 #include "tests/support/test_consumer.h"
 
+#include <algorithm>
+#include <fmt/format.h>
+#include <thread>
+#include <utility>
+
 using namespace paydesk;
 using namespace paydesk::test;
 

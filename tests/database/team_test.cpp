@@ -9,7 +9,11 @@
 #include "tests/support/private_server.h"
 #include "tests/support/stripe_events.h"
 
+#include <QDir>
+#include <fmt/format.h>
+#include <future>
 #include <pwd.h>
+#include <thread>
 #include <unistd.h>
 
 using namespace paydesk;

@@ -2,8 +2,11 @@
 #include "tests/support/private_server.h"
 
 #include <QElapsedTimer>
+#include <QScopeGuard>
 #include <QTcpSocket>
 #include <QTest>
+#include <atomic>
+#include <fmt/format.h>
 
 using namespace paydesk;
 using namespace paydesk::test;

@@ -10,6 +10,10 @@
 #include "tests/support/stripe_events.h"
 #include "tests/support/test_consumer.h"
 
+#include <QRegularExpression>
+#include <algorithm>
+#include <fmt/format.h>
+
 using namespace paydesk;
 using namespace paydesk::test;
 

@@ -13,7 +13,13 @@
 #include <amqp.h>
 #include <amqp_tcp_socket.h>
 
+#include <QScopeGuard>
+#include <algorithm>
 #include <csignal>
+#include <fmt/format.h>
+#include <random>
+#include <set>
+#include <utility>
 
 using namespace paydesk;
 using namespace paydesk::test;

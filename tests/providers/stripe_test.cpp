@@ -6,7 +6,9 @@
 #include "tests/support/service.h"
 #include "tests/support/stripe_events.h"
 
+#include <QDir>
 #include <QDirIterator>
+#include <fmt/format.h>
 
 using namespace paydesk;
 using namespace paydesk::test;

@@ -8,7 +8,13 @@
 #include "tests/support/service.h"
 #include "tests/support/stripe_events.h"
 
+#include <algorithm>
+#include <atomic>
 #include <csignal>
+#include <fmt/format.h>
+#include <future>
+#include <random>
+#include <utility>
 
 using namespace paydesk;
 using namespace paydesk::test;

@@ -9,6 +9,9 @@
 #include "tests/support/stripe_events.h"
 
 #include <QTimeZone>
+#include <algorithm>
+#include <fmt/format.h>
+#include <random>
 
 using namespace paydesk;
 using namespace paydesk::test;

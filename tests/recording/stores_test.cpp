@@ -9,6 +9,10 @@
 #include "tests/support/stripe_events.h"
 #include "tests/support/test_consumer.h"
 
+#include <atomic>
+#include <fmt/format.h>
+#include <future>
+
 using namespace paydesk;
 using namespace paydesk::test;
 

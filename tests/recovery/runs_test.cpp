@@ -3,6 +3,7 @@
 #include "core/control/roles.h"
 #include "core/health/metrics.h"
 #include "core/node/workers.h"
+#include "core/outbox/messages.h"
 #include "core/recording/lists.h"
 #include "core/recovery/reconciler.h"
 #include "core/recovery/run_worker.h"
@@ -10,6 +11,10 @@
 #include "tests/support/store_events.h"
 #include "tests/support/stripe_events.h"
 #include "tests/support/test_consumer.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <random>
 
 using namespace paydesk;
 using namespace paydesk::test;
@@ -178,6 +183,73 @@ private slots:
         }
         QCOMPARE(bench.count("run_states"), 0);
         QCOMPARE(bench.count("runs"), 2);
+    }
+
+    void aBackfillTellsWhatTheWebhooksWouldHaveAndKeepsWhatItCannotRead() {
+        Bench bench;
+        Ledger live;
+        for (const json::object& payload :
+             {capture("pi_1"), eventOf("charge.dispute.created", 5, dispute("du_1", "pi_1", "needs_response")),
+              eventOf("charge.dispute.closed", 5, dispute("du_1", "pi_1", "won")),
+              eventOf("refund.created", 9, refund("re_1", "pi_1", 10000)),
+              eventOf("payment_intent.processing", 9, intent("pi_2", "exploded"))}) {
+            bench.teach(payload);
+            live.deliver(payload);
+        }
+        QCOMPARE(countsOf(bench.apply(bench.preview(backfillOf(Provider::Stripe)))), said("done", 4, 0, 0, 1));
+        QCOMPARE(bench.messages(), live.messages());
+        QCOMPARE(bench.count("deliveries WHERE verdict = 'failed'"), 1);
+    }
+
+    void aFirstLoadStillTellsHowAFollowedPaymentEnded() {
+        Bench bench;
+        bench.deliver(eventOf("payment_intent.processing", 0, intent("pi_1", "processing")));
+        for (const char* id : {"pi_1", "pi_2"})
+            bench.teach(intent(id, "succeeded"));
+        bench.apply(bench.preview({.kind = RunKind::Backfill, .filter = {.provider = Provider::Stripe}}));
+        QCOMPARE(bench.database->scalar<std::string>("SELECT record_id FROM outbox"), "pi_1");
+        QCOMPARE(bench.count("outbox"), 1);
+    }
+
+    void aReplayedImportStaysSilent() {
+        Bench bench;
+        Delivery delivery = importOf(capture("pi_1"));
+        delivery.parsed = {.eventId = delivery.parsed.eventId, .hasFailed = true};
+        bench.recorder.record(std::array{delivery}, false);
+        QCOMPARE(countsOf(bench.apply(bench.preview({}))), said("done", 1));
+        QCOMPARE(bench.messages(), "");
+    }
+
+    void aRecordThatAlwaysFailsDoesNotHoldUpTheRest() {
+        Bench bench;
+        for (const char* id : {"pi_1", "pi_2", "pi_3"})
+            bench.teach(intent(id, "succeeded"));
+        bench.standIn.intercept([](const HttpRequest& request, const HttpServer::Respond& respond) {
+            if (request.path.ends_with("pi_2"))
+                respond({500, "", {{"Stripe-Should-Retry", "false"}}});
+            return request.path.ends_with("pi_2");
+        });
+        QCOMPARE(countsOf(bench.apply(bench.preview(ofIds(RunKind::Resync, {"pi_1", "pi_2", "pi_3", "pi_1"})))),
+                 said("done", 2, 0, 0, 1));
+    }
+
+    void aRedeliveryTakesOnlyWhatWasNamedAndPreviewed() {
+        Bench bench;
+        registerConsumers(*bench.database, std::array{ConsumerSettings{.name = "a"}, ConsumerSettings{.name = "b"}});
+        bench.deliver(capture("pi_1"));
+        bench.deliver(eventOf("refund.created", 5, refund("re_1", "pi_1", 100)));
+        const auto markSent = [&](const char* consumer) {
+            bench.database->execute(
+                "INSERT INTO sent SELECT message, consumer, 0, 0, 0 FROM pending WHERE consumer = ?", {consumer});
+            bench.database->execute("DELETE FROM pending WHERE consumer = ?", {consumer});
+        };
+        markSent("a");
+        const std::string first = JsonView(rowsOf(*bench.database, outboxListing()).front())["id"].requiredText();
+        const Run run = bench.preview(ofIds(RunKind::Redeliver, {"re_1", first}));
+        markSent("b");
+        QCOMPARE(countsOf(bench.apply(run)), said("done", 2));
+        VERIFY_JSON(rowsOf(*bench.database, queueListing()),
+                    "[{'type': 'payment.captured', 'consumer': 'a'}, {'type': 'refund.succeeded', 'consumer': 'a'}]");
     }
 
     void aGoogleBackfillFindsVoidsAndRereadsKnownTokens() {
@@ -440,8 +512,9 @@ private slots:
             "[{'record': 'pi_1', 'outcome': 'changed'}, {'status': 'previewed', 'matched': 1, 'changed': 1, 'unchanged': 0, 'skipped': 0, 'failed': 0}]");
         QVERIFY(bench.payment("pi_1").is_null());
         for (const QStringList& wrong :
-             {resync + QStringList{"--apply"}, QStringList{"replay"}, QStringList{"backfill", "--all"},
-              QStringList{"rebuild", "--all", "--id", "x"}})
+             {resync + QStringList{"--apply"}, QStringList{"replay"}, resync + QStringList{"--status", "pending"},
+              resync + QStringList{"--trial", "1"}, QStringList{"rebuild", "--status", "pendng"},
+              QStringList{"backfill", "--all"}, QStringList{"rebuild", "--all", "--id", "x"}})
             QCOMPARE(service.run(wrong).exitCode, 2);
         const Outcome refused = Service(bench.database.address()).run({"backfill", "--provider", "stripe", "--all"});
         QVERIFY(refused.exitCode == 1 && refused.out.contains("no API credentials"));
@@ -464,4 +537,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(RunsTest)
+#include "core/outbox/messages.h"
 #include "runs_test.moc"

@@ -4,6 +4,7 @@
 #include "core/listing/json_output.h"
 #include "core/recording/check.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk::test {

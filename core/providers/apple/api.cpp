@@ -140,8 +140,13 @@ HistoryPage Api::history(const HistoryWindow& window, const std::string& cursor,
                                     json::serialize(json::object{{"startDate", toMicros(since) / 1000},
                                                                  {"endDate", toMicros(window.until) / 1000}})),
                          stop_);
-        for (const JsonView entry : JsonView(answer)["notificationHistory"].elements())
-            page.payloads.push_back(signedData_.openNotification(entry["signedPayload"].requiredText()));
+        for (const JsonView entry : JsonView(answer)["notificationHistory"].elements()) {
+            try {
+                page.payloads.push_back(signedData_.openNotification(entry["signedPayload"].requiredText()));
+            } catch (const NotAuthentic& error) {
+                page.refused.emplace_back(error.what());
+            }
+        }
         if (const auto token = cursorOf(JsonView(answer), "paginationToken"))
             page.next = std::to_string(environment) + *token;
     }

@@ -1,6 +1,7 @@
 #include "core/providers/apple/parser.h"
 
 #include <QByteArray>
+#include <algorithm>
 
 namespace paydesk::apple {
 namespace {

@@ -5,6 +5,7 @@
 #include "core/base/openssl.h"
 
 #include <QScopeGuard>
+#include <algorithm>
 #include <fmt/format.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>

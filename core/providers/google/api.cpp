@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/providers/payload.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk::google {

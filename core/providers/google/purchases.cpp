@@ -1,5 +1,6 @@
 #include "core/providers/google/parser.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk::google {

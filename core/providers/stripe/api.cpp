@@ -4,6 +4,7 @@
 #include "core/providers/stripe/parser.h"
 #include "core/providers/stripe/reading.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk::stripe {

@@ -1,5 +1,7 @@
 #include "core/providers/stripe/reading.h"
 
+#include <algorithm>
+
 namespace paydesk::stripe {
 namespace {
 
