@@ -1,5 +1,6 @@
 #include "core/base/clock.h"
 #include "core/database/leases.h"
+#include "core/demo/stand_in.h"
 #include "core/net/http_server.h"
 #include "core/node/workers.h"
 #include "core/recording/conflicts.h"
@@ -341,6 +342,88 @@ private slots:
         QTRY_COMPARE(console.openId(), "pi_1");
     }
 
+    void hoursOfMissedWebhooksArePreviewedAndThenRecovered() {
+        demo::StandIn stripe;
+        constexpr int missed = 110;
+        for (int number = 1; number <= missed; ++number) {
+            const QJsonDocument event(intentOfAge(number, "succeeded", number * 3min));
+            stripe.learn({systemNow(), Provider::Stripe, parseJson(event.toJson().toStdString())});
+        }
+        ScratchDatabase database;
+        const Settings settings{.database = database.address(),
+                                .timezone = "UTC",
+                                .providers = stripe.settings(),
+                                .reconcileCallsPerDay = 0};
+        std::optional<Workers> workers;
+        if (settings.database.isShared())
+            workers.emplace(settings);
+        const auto payments = [&] { return database->scalar("SELECT COUNT(*) FROM records WHERE kind = 'payment'"); };
+        Console console(settings);
+        const auto status = [&] { return console.get<Pill>("runStatus").text(); };
+        const auto counts = [&] { return console.get<QLabel>("runCounts").text(); };
+
+        console.showPage("runs");
+        console.click("newRun");
+        QVERIFY(!console.get("preview").isEnabled());
+        console.choose("repairProvider", "Stripe");
+        console.choose("repairExtent", "The last 6 hours");
+        console.click("preview");
+        QTRY_COMPARE_WITH_TIMEOUT(status(), "Previewed", patienceMs);
+        QCOMPARE(counts(), "110 matched = 110 to change + 0 unchanged + 0 skipped + 0 failed");
+        QVERIFY(console.get<QLabel>("runMoney").text().contains("6,105.00"));
+        console.clickRow("items", 0);
+        QVERIFY(std::ranges::any_of(console.get("itemChanges").findChildren<QLabel*>(),
+                                    [](const QLabel* label) { return label->text().endsWith("payment.captured"); }));
+        QCOMPARE(payments(), 0);
+
+        console.click("applyRun");
+        QTest::keyClick(&console.get("instead"), Qt::Key_Space);
+        QTest::keyClicks(&console.get("answer"), "11");
+        QTest::keyClicks(&console.get("reason"), "The endpoint was down");
+        QVERIFY(!console.get("confirm").isEnabled());
+        QTest::keyClicks(&console.get("answer"), "0");
+        console.click("confirm");
+        QTRY_VERIFY_WITH_TIMEOUT(console.visible<RequestDialog>() == nullptr, patienceMs);
+        QTRY_COMPARE_WITH_TIMEOUT(status(), "Paused", patienceMs);
+        QCOMPARE(payments(), 5);
+        // The newest payment, which the trial has not reached.
+        QJsonObject meanwhile = intentOfAge(1, "processing", 6h);
+        meanwhile["id"] = "evt_late";
+        record(database, {meanwhile});
+        console.click("resumeRun");
+        confirmAndWait(console, "The trial looks right");
+        QTRY_COMPARE_WITH_TIMEOUT(status(), "Done", patienceMs);
+        QCOMPARE(counts(), "110 matched = 109 changed + 0 unchanged + 1 skipped + 0 failed");
+        QCOMPARE(payments(), missed);
+        saveAs(console, "export", database.path("items.csv"));
+        QTRY_VERIFY(console.get<Banner>("exportBanner").text().startsWith("Rows exported: 110"));
+
+        console.click("previewConflicts");
+        QTRY_COMPARE_WITH_TIMEOUT(status(), "Previewed", patienceMs);
+        console.clickRow("items", 0);
+        QVERIFY(std::ranges::any_of(console.get("itemChanges").findChildren<QLabel*>(),
+                                    [](const QLabel* label) { return label->text() == "Pending → Captured"; }));
+        console.click("applyRun");
+        confirmAndWait(console, "The endpoint was down");
+        QTRY_COMPARE_WITH_TIMEOUT(counts(), "1 matched = 1 changed + 0 unchanged + 0 skipped + 0 failed", patienceMs);
+
+        console.click("openRecord");
+        QTRY_COMPARE(console.openId(), "pi_1");
+        QVERIFY(textOfRows(console, "timeline").contains("The endpoint was down"));
+        QVERIFY(textOfRows(console, "timeline").contains(" · by "));
+        console.click("repair");
+        console.choose("repairKind", "Rebuild");
+        console.click("preview");
+        QTRY_COMPARE_WITH_TIMEOUT(counts(), "1 matched = 0 to change + 1 unchanged + 0 skipped + 0 failed", patienceMs);
+
+        console.showPage("deliveries");
+        QTest::keyClicks(&console.get("type"), "charge.refunded");
+        QTRY_VERIFY(console.visible("listPlaceholder") != nullptr);
+        console.click("repair");
+        console.click("preview");
+        QTRY_VERIFY_WITH_TIMEOUT(console.get<QLabel>("runOrigin").text().contains("type charge.refunded"), patienceMs);
+    }
+
     void supportSeesEverythingAndMayChangeNothing() {
         if (testEngine() == Engine::Sqlite)
             QSKIP("A file has no logins");
@@ -355,6 +438,9 @@ private slots:
         console.showPage("leases");
         console.clickRow("table", 0);
         QVERIFY(console.get("release").toolTip().contains("takes the operator role"));
+        console.showPage("runs");
+        QVERIFY(console.visible("listBanner") == nullptr);
+        QVERIFY(!console.get("newRun").isEnabled());
     }
 
     void withoutAConsumerTheOutboxSaysWhatToDo() {

@@ -11,7 +11,7 @@
 namespace paydesk::ui {
 namespace {
 
-QLineEdit* makeField(const QString& name, const QString& example, QLineEdit::EchoMode echo = QLineEdit::Normal) {
+QLineEdit* makeExampleField(const QString& name, const QString& example, QLineEdit::EchoMode echo = QLineEdit::Normal) {
     auto* field = new QLineEdit;
     field->setObjectName(name);
     field->setPlaceholderText(example);
@@ -33,9 +33,9 @@ QComboBox* makeColorChoice() {
 } // namespace
 
 ConnectionsDialog::ConnectionsDialog(QWidget* parent)
-    : QDialog(parent), list_(new QListWidget), name_(makeField("name", tr("Production"))),
-      address_(makeField("address", tr("postgresql://user@host:5432/paydesk"))),
-      password_(makeField("password", {}, QLineEdit::Password)),
+    : QDialog(parent), list_(new QListWidget), name_(makeExampleField("name", tr("Production"))),
+      address_(makeExampleField("address", tr("postgresql://user@host:5432/paydesk"))),
+      password_(makeExampleField("password", {}, QLineEdit::Password)),
       keep_(new QCheckBox(tr("Keep the password in the system keychain"))), color_(makeColorChoice()),
       news_(new Banner("connectionNews")), remove_(makeButton("remove", tr("Remove"))) {
     setAttribute(Qt::WA_DeleteOnClose);
@@ -209,7 +209,7 @@ void ConnectionsDialog::remove() {
 }
 
 PasswordDialog::PasswordDialog(const Target& target, QWidget* parent)
-    : QDialog(parent), password_(makeField("password", tr("Password"), QLineEdit::Password)) {
+    : QDialog(parent), password_(makeExampleField("password", tr("Password"), QLineEdit::Password)) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Sign in"));
     password_->setAccessibleName(tr("Password"));

@@ -80,12 +80,14 @@ Story TimelineModel::tell(const TimelineEntry& entry, const RecordDetail& detail
         story.link = entry.verdict == Verdict::Duplicate ? tr("Delivery ›") : tr("Payload ›");
         story.title = entry.delivery->type ? toQt(*entry.delivery->type) : tr("Delivery");
         story.source = tr("%1 · version %2").arg(titleOf(entry.delivery->source)).arg(entry.version);
+        if (entry.actor)
+            story.source = tr("%1 · by %2").arg(story.source, toQt(*entry.actor));
     } else {
         story.title = entry.actor ? tr("By %1").arg(toQt(*entry.actor)) : tr("By Paydesk");
         story.source = tr("Version %1").arg(entry.version);
     }
     for (const FieldChange& change : entry.changes)
-        story.changes.push_back(tell(change));
+        story.changes.push_back(tellChange(change, zone_));
     for (const MessageInfo& message : entry.messages) {
         story.messages.push_back({tr("Announced %1").arg(toQt(message.type))});
         if (const auto found = detail.dispatches.find(message.number); found != detail.dispatches.end()) {
@@ -114,17 +116,17 @@ Story::Receipt TimelineModel::tell(const Dispatch& dispatch) const {
     return {tr("%1 will not get it: skipped by an operator").arg(consumer), Tone::Neutral};
 }
 
-Story::Change TimelineModel::tell(const FieldChange& change) const {
+Story::Change tellChange(const FieldChange& change, const QTimeZone& zone) {
     const auto fields = fieldsOf(change.kind);
     const auto field = std::ranges::find(fields, change.field, [](const Field& each) { return each.column.name; });
     const bool isKnown = field != fields.end();
     const FieldType type = isKnown ? field->column.type : FieldType::Text;
     const QString title = isKnown ? titleOf(field->column) : titleOf(change.field);
-    const QString after = textOf(change.after, type, zone_);
+    const QString after = textOf(change.after, type, zone);
     return {
-        .field = change.record.empty() ? title : tr("%1 %2").arg(titleOf(change.kind), title.toLower()),
-        .before = textOf(change.before, type, zone_),
-        .after = after.isEmpty() ? tr("none") : after,
+        .field = change.record.empty() ? title : TimelineModel::tr("%1 %2").arg(titleOf(change.kind), title.toLower()),
+        .before = textOf(change.before, type, zone),
+        .after = after.isEmpty() ? TimelineModel::tr("none") : after,
     };
 }
 

@@ -44,6 +44,8 @@ struct Story {
     QString asText() const;
 };
 
+Story::Change tellChange(const FieldChange& change, const QTimeZone& zone);
+
 /// A record's timeline, newest first.
 class TimelineModel : public QAbstractListModel {
     Q_OBJECT
@@ -60,7 +62,6 @@ public:
 private:
     Story tell(const TimelineEntry& entry, const RecordDetail& detail) const;
     Story::Receipt tell(const Dispatch& dispatch) const;
-    Story::Change tell(const FieldChange& change) const;
     QString timesOf(const TimelineEntry& entry) const;
 
     QTimeZone zone_;

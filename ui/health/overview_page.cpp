@@ -1,6 +1,7 @@
 #include "ui/health/overview_page.h"
 
 #include "core/base/clock.h"
+#include "core/recovery/run.h"
 #include "ui/charts/range_choice.h"
 #include "ui/health/concerns.h"
 #include "ui/widgets/words.h"
@@ -23,10 +24,11 @@ struct History {
     std::map<Provider, ChartData> bars;
     std::map<Provider, bool> hasTraffic;
     SettlingTime settling;
+    Recovered recovered;
 };
 
 History readHistory(Connection& database, Duration range) {
-    History history{.settling = readSettlingTime(database)};
+    History history{.settling = readSettlingTime(database), .recovered = readRecovered(database)};
     const ChartData empty = emptyBars(range, verdictColors.size());
     for (const Provider provider : providers)
         history.bars[provider] = empty;
@@ -38,6 +40,18 @@ History readHistory(Connection& database, Duration range) {
         history.hasTraffic[counted.provider] = true;
     }
     return history;
+}
+
+Finding reportOf(const Recovered& recovered) {
+    const std::int64_t all = recovered.byResync + recovered.byBackfill;
+    return {all > 0 ? Tone::Good : Tone::Neutral,
+            OverviewPage::tr("%L1 recovered").arg(all),
+            OverviewPage::tr("Reconciler"),
+            all > 0 ? OverviewPage::tr("%L1 by resync, %L2 by backfill, in 24 h")
+                          .arg(recovered.byResync)
+                          .arg(recovered.byBackfill)
+                    : OverviewPage::tr("In the last 24 h"),
+            {"runs"}};
 }
 
 QWidget* makeSection(const QString& title, QWidget* tool) {
@@ -61,6 +75,7 @@ OverviewPage::OverviewPage(Workspace& workspace)
       settling_(new Figure("settlingFigure", tr("Median time to a final status"))),
       overdue_(new Figure("overdueFigure", tr("Payments open too long"))),
       concerns_(new FindingList("concerns", tr("Needs attention"), FindingList::Layout::Links)),
+      recovered_(new FindingList("recovered", tr("Recovered by the reconciler"), FindingList::Layout::OneLine)),
       allWell_(new Placeholder("allWell")),
       range_(workspace.target().origin == Origin::Demo ? makeRangeChoice("demo-overview", 7 * 24h)
                                                        : makeRangeChoice("overview", 24h)),
@@ -71,6 +86,7 @@ OverviewPage::OverviewPage(Workspace& workspace)
     setFocusProxy(concerns_);
 
     connect(concerns_, &FindingList::followed, this, &Page::pageWanted);
+    connect(recovered_, &FindingList::followed, this, &Page::pageWanted);
     connect(range_, &QComboBox::currentIndexChanged, this, &OverviewPage::load);
     connect(&workspace, &Workspace::healthChanged, this, [this] {
         if (isVisible())
@@ -117,6 +133,10 @@ OverviewPage::ProviderPanel OverviewPage::makePanel(Provider provider) {
 void OverviewPage::layOut() {
     QWidget* attention = makeSection(tr("Needs attention"), nullptr);
     attention->layout()->addWidget(concerns_);
+    attention->layout()->addWidget(makeRule());
+    attention->layout()->addWidget(recovered_);
+    recovered_->setFixedHeight(34);
+    recovered_->setSelectionMode(QAbstractItemView::NoSelection);
     makeColumn(concerns_->viewport())->addWidget(allWell_);
     QWidget* traffic = makeSection(tr("Webhooks by verdict"), range_);
     auto* charts = makeColumn(nullptr);
@@ -151,6 +171,7 @@ void OverviewPage::load() {
         [range = rangeOf(*range_)](Connection& database) { return readHistory(database, range); },
         [this](const History& history) {
             failure_.reset();
+            recovered_->present({reportOf(history.recovered)});
             hasTraffic_ = history.hasTraffic;
             for (const auto& [provider, bars] : history.bars)
                 panels_.at(provider).chart->present(bars, spanOf(bars));

@@ -41,6 +41,7 @@ private:
     Figure* settling_;
     Figure* overdue_;
     FindingList* concerns_;
+    FindingList* recovered_;
     Placeholder* allWell_;
     QComboBox* range_;
     Placeholder* noWebhooks_;

@@ -3,6 +3,8 @@
 #include "core/health/consumer_health.h"
 #include "ui/widgets/words.h"
 
+#include <QRegularExpressionValidator>
+
 namespace paydesk::ui {
 namespace {
 
@@ -15,10 +17,7 @@ template <class Enum> Enum chosen(const QComboBox* choice) {
 }
 
 QLineEdit* makeAmountField(const QString& name, const QString& purpose) {
-    auto* field = new QLineEdit;
-    field->setObjectName(name);
-    field->setPlaceholderText(purpose);
-    field->setAccessibleName(purpose);
+    QLineEdit* field = makeField(name, purpose);
     field->setMaxLength(18);
     field->setFixedWidth(96);
     return field;
@@ -96,6 +95,7 @@ void FilterBar::layOut(const Listing& listing) {
                               {space::large, 0, space::large, space::small}));
     auto* column = makeColumn(this);
     column->addLayout(row_);
+    addMatchFields(listing, *column);
     column->addWidget(dates_);
     column->addWidget(complaint_);
     status_->setHidden(listing.statuses.empty());
@@ -103,6 +103,26 @@ void FilterBar::layOut(const Listing& listing) {
     least_->setHidden(!listing.hasAmounts());
     most_->setHidden(!listing.hasAmounts());
     archived_->setHidden(!listing.hasArchive());
+}
+
+void FilterBar::addMatchFields(const Listing& listing, QVBoxLayout& column) {
+    if (listing.sql.matchable.empty())
+        return;
+    auto* row = makeRow({}, {space::medium, 0, space::medium, space::small});
+    for (const Column& each : listing.columns) {
+        const std::string name(each.name);
+        if (!listing.sql.matchable.contains(name))
+            continue;
+        QLineEdit* field = matches_[name] = makeField(toQt(name), titleOf(each));
+        field->setToolTip(tr("Matches the whole value exactly"));
+        field->setFixedWidth(each.type == FieldType::Count ? 96 : 240);
+        if (each.type == FieldType::Count)
+            field->setValidator(new QRegularExpressionValidator(QRegularExpression("[0-9]{0,9}"), field));
+        connect(field, &QLineEdit::textEdited, &typing_, qOverload<>(&QTimer::start));
+        row->addWidget(field);
+    }
+    row->addStretch();
+    column.addLayout(row);
 }
 
 void FilterBar::addTool(QWidget* tool) {
@@ -121,6 +141,10 @@ ListQuery FilterBar::query() const {
     };
     if (status_->currentIndex() > 0)
         query.status = status_->currentData().toString().toStdString();
+    for (const auto& [name, field] : matches_) {
+        if (const QString value = field->text().trimmed(); !value.isEmpty())
+            query.matching.push_back({name, value.toStdString()});
+    }
     const auto startOf = [this](QDate day) { return fromSeconds(day.startOfDay(zone_).toSecsSinceEpoch()); };
     switch (chosen<Period>(period_)) {
     case Period::Any: break;
@@ -141,7 +165,7 @@ ListQuery FilterBar::query() const {
 
 bool FilterBar::isFiltering() const {
     return status_->currentIndex() > 0 || provider_->currentIndex() > 0 || period_->currentIndex() > 0 ||
-           !least_->text().isEmpty() || !most_->text().isEmpty();
+           !least_->text().isEmpty() || !most_->text().isEmpty() || !query().matching.empty();
 }
 
 void FilterBar::clear() {
@@ -149,6 +173,8 @@ void FilterBar::clear() {
         const QSignalBlocker quiet(this);
         least_->clear();
         most_->clear();
+        for (const auto& [name, field] : matches_)
+            field->clear();
         for (QComboBox* choice : {status_, provider_, period_})
             choice->setCurrentIndex(0);
     }
@@ -197,6 +223,8 @@ void FilterBar::save(QSettings& settings) const {
     settings.setValue("order", order_->currentIndex());
     settings.setValue("least", least_->text());
     settings.setValue("most", most_->text());
+    for (const auto& [name, field] : matches_)
+        settings.setValue("match/" + toQt(name), field->text());
     settings.setValue("archived", archived_->isChecked());
     settings.setValue("firstDay", firstDay_->date().toString(Qt::ISODate));
     settings.setValue("lastDay", lastDay_->date().toString(Qt::ISODate));
@@ -213,6 +241,8 @@ void FilterBar::restore(const QSettings& settings) {
     choose(order_, settings.value("order").toInt());
     least_->setText(settings.value("least").toString());
     most_->setText(settings.value("most").toString());
+    for (const auto& [name, field] : matches_)
+        field->setText(settings.value("match/" + toQt(name)).toString());
     archived_->setChecked(settings.value("archived").toBool());
     if (chosen<Period>(period_) == Period::Custom) {
         firstDay_->setDate(settings.value("firstDay").toDate());
@@ -228,6 +258,8 @@ void FilterBar::showState() {
         setStyleFlag(field, "active", amountIn(field).has_value());
         setStyleFlag(field, "invalid", isUnreadable(field));
     }
+    for (const auto& [name, field] : matches_)
+        setStyleFlag(field, "active", !field->text().trimmed().isEmpty());
     dates_->setVisible(chosen<Period>(period_) == Period::Custom);
     clear_->setVisible(isFiltering());
     if (isUnreadable(least_) || isUnreadable(most_))

@@ -40,6 +40,7 @@ signals:
 private:
     void fillChoices(const Listing& listing);
     void layOut(const Listing& listing);
+    void addMatchFields(const Listing& listing, QVBoxLayout& column);
     void showState();
     void commit();
 
@@ -50,6 +51,7 @@ private:
     QComboBox* order_;
     QLineEdit* least_;
     QLineEdit* most_;
+    std::map<std::string, QLineEdit*> matches_; ///< By the name of a column.
     QCheckBox* archived_;
     QToolButton* clear_;
     QWidget* dates_;

@@ -66,6 +66,10 @@ void ListPage::addTools() {
     filters_->addTool(save);
 }
 
+void ListPage::addTool(QWidget* tool) {
+    filters_->addTool(tool);
+}
+
 void ListPage::refresh() {
     applyFilters();
     list_->model().refresh();

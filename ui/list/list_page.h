@@ -21,10 +21,11 @@ public:
 
 protected:
     ListPanel& list() const { return *list_; }
+    void addTool(QWidget* tool);
+    void applyFilters();
 
 private:
     void addTools();
-    void applyFilters();
     QString settingsGroup() const;
 
     Subject (*subjectOf_)(const ListRow& row);

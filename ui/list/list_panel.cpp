@@ -9,13 +9,20 @@ namespace paydesk::ui {
 namespace {
 
 bool isFiltering(const ListQuery& query) {
-    return query.status || query.provider || query.since || query.until || query.minAmount || query.maxAmount;
+    return query.status || query.provider || query.since || query.until || query.minAmount || query.maxAmount ||
+           !query.matching.empty();
 }
 
 } // namespace
 
 Subject recordOf(const ListRow& row) {
     return row.record ? Subject{*row.record} : Subject{};
+}
+
+Listing showingOnly(Listing listing, std::initializer_list<std::string_view> columns) {
+    for (Column& column : listing.columns)
+        column.prominent = std::ranges::find(columns, column.name) != columns.end();
+    return listing;
 }
 
 ListPanel::ListPanel(Workspace& workspace, ListSpec spec)

@@ -13,6 +13,9 @@ class Workspace;
 /// The record that the row is or leads to, if any.
 Subject recordOf(const ListRow& row);
 
+/// For a narrow place. The other columns stay in the column menu and the export.
+Listing showingOnly(Listing listing, std::initializer_list<std::string_view> columns);
+
 /// What tells one list from another.
 struct ListSpec {
     const Listing* listing = nullptr; ///< A panel keeps a copy.

@@ -75,6 +75,14 @@ QComboBox* makeChoice(const QString& name, const QString& purpose) {
     return choice;
 }
 
+QLineEdit* makeField(const QString& name, const QString& purpose) {
+    auto* field = new QLineEdit;
+    field->setObjectName(name);
+    field->setPlaceholderText(purpose);
+    field->setAccessibleName(purpose);
+    return field;
+}
+
 QWidget* makeRule() {
     auto* rule = new QFrame;
     rule->setObjectName("rule");

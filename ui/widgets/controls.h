@@ -6,6 +6,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
+#include <QLineEdit>
 #include <QPushButton>
 #include <QToolButton>
 
@@ -21,6 +22,7 @@ QLabel* makeParagraph(const QString& text = {}, TextLook look = TextLook::Body);
 QPushButton* makeButton(const QString& name, const QString& text, ButtonLook look = ButtonLook::Normal);
 QToolButton* makeIconButton(const QString& name, const QString& iconName, const QString& purpose);
 QComboBox* makeChoice(const QString& name, const QString& purpose);
+QLineEdit* makeField(const QString& name, const QString& purpose);
 QWidget* makeRule();
 
 /// A null widget stands for stretch.

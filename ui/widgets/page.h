@@ -14,8 +14,14 @@ struct DeliveryId {
     auto operator<=>(const DeliveryId&) const = default;
 };
 
+struct RunId {
+    std::int64_t number = 0;
+
+    auto operator<=>(const RunId&) const = default;
+};
+
 /// What is open beside a page's list.
-using Subject = std::variant<std::monostate, RecordKey, DeliveryId>;
+using Subject = std::variant<std::monostate, RecordKey, DeliveryId, RunId>;
 
 /// Leads to the part of a page that a figure was counted from.
 struct PageLink {

@@ -1,10 +1,7 @@
 #pragma once
 
-#include "core/control/requests.h"
-#include "ui/widgets/notices.h"
-#include "ui/workspace/lane.h"
+#include "ui/widgets/request_filing.h"
 
-#include <QDeadlineTimer>
 #include <QDialog>
 #include <QLineEdit>
 
@@ -25,22 +22,23 @@ class RequestDialog : public QDialog {
 public:
     RequestDialog(Lane& lane, const Proposal& proposal, QWidget* parent);
 
+    /// Holds the request back until `answer` has been typed.
+    void demand(const QString& question, const QString& answer);
+    /// A box to tick, which files `request` in place of the proposed one.
+    void offerInstead(const QString& text, const Request& request);
+
 private:
     void file();
-    void poll();
-    void conclude(const std::optional<RequestOutcome>& outcome);
-    void setBusy(bool busy);
+    void showState();
 
-    Lane& lane_;
     Request request_;
-    std::int64_t filed_ = 0;
+    QString demanded_;
     QLineEdit* reason_;
-    Banner* news_;
+    QLineEdit* answer_ = nullptr;
+    QWidget* fields_;
+    RequestFiling* filing_;
     QPushButton* confirm_;
     QPushButton* cancel_;
-    QTimer polling_;
-    QDeadlineTimer patience_;
-    Job job_;
 };
 
 } // namespace paydesk::ui

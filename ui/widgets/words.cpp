@@ -23,11 +23,13 @@ QString titleOf(const Column& column) {
 }
 
 Tone toneOf(std::string_view status) {
-    if (isOneOf(status, "captured", "active", "succeeded", "won", "applied", "delivered"))
+    if (isOneOf(status, "captured", "active", "succeeded", "won", "applied", "delivered", "done"))
         return Tone::Good;
-    if (isOneOf(status, "authorized", "trialing", "refunded", "under_review", "waiting", "ready"))
+    if (isOneOf(status, "authorized", "trialing", "refunded", "under_review", "waiting", "ready", "previewing",
+                "previewed", "running", "changed"))
         return Tone::Info;
-    if (isOneOf(status, "requires_action", "disputed", "grace", "on_hold", "inquiry", "open", "stale", "retrying"))
+    if (isOneOf(status, "requires_action", "disputed", "grace", "on_hold", "inquiry", "open", "stale", "retrying",
+                "paused", "conflict"))
         return Tone::Warning;
     if (isOneOf(status, "failed", "charged_back", "lost", "rejected", "dead", "exhausted"))
         return Tone::Bad;

@@ -83,11 +83,21 @@ void Desk::step(int steps) {
     showPlace();
 }
 
+bool Desk::isWelcoming() const {
+    // A first load starts from an empty database.
+    return !workspace_.pulse().lastDeliveryAt && currentPage() != findPage("runs");
+}
+
 void Desk::showPlace() {
     const Place place = history_.at(now_);
     emit pageChanged(place.page);
-    if (!workspace_.pulse().lastDeliveryAt)
+    if (!workspace_.isOpen())
         return;
+    if (isWelcoming()) {
+        stack_->setCurrentWidget(welcome_);
+        topBar_->showPlace({}, false, false);
+        return;
+    }
     const bool isNew = !pages_.contains(place.page);
     Page* page = pageAt(place.page);
     page->present(place.subject);
@@ -129,11 +139,10 @@ void Desk::showWorkspace() {
         return;
     }
     outage_->hide();
-    const bool isEmpty = !workspace_.pulse().lastDeliveryAt;
-    if (isEmpty && stack_->currentWidget() != welcome_) {
+    if (isWelcoming() && stack_->currentWidget() != welcome_) {
         stack_->setCurrentWidget(welcome_);
         welcome_->setFocus();
-    } else if (!isEmpty && visiblePage() == nullptr) {
+    } else if (!isWelcoming() && visiblePage() == nullptr) {
         showPlace();
     }
     resolveLink();

@@ -50,6 +50,7 @@ private:
 
     void go(const Place& place);
     void step(int steps);
+    bool isWelcoming() const;
     void showPlace();
     void showWorkspace();
     void showFailure(const Failure& failure);

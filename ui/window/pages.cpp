@@ -9,6 +9,8 @@
 #include "ui/health/overview_page.h"
 #include "ui/list/list_page.h"
 #include "ui/outbox/outbox_page.h"
+#include "ui/runs/repairable_page.h"
+#include "ui/runs/runs_page.h"
 #include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
 
@@ -16,31 +18,40 @@ namespace paydesk::ui {
 namespace {
 
 Page* payments(Workspace& workspace) {
-    return new ListPage(workspace, {&recordListing(Kind::Payment), "created_at", Words::tr("No payments yet"),
-                                    Words::tr("They appear as webhooks arrive or files are imported. "
-                                              "Deliveries shows what has come in so far.")});
+    return new RepairablePage(workspace,
+                              {&recordListing(Kind::Payment), "created_at", Words::tr("No payments yet"),
+                               Words::tr("They appear as webhooks arrive or files are imported. "
+                                         "Deliveries shows what has come in so far.")},
+                              Kind::Payment);
 }
 
 Page* subscriptions(Workspace& workspace) {
-    return new ListPage(workspace,
-                        {&recordListing(Kind::Subscription), "active_from", Words::tr("No subscriptions yet"),
-                         Words::tr("If you sell some, check that the webhook sends their events.")});
+    return new RepairablePage(workspace,
+                              {&recordListing(Kind::Subscription), "active_from", Words::tr("No subscriptions yet"),
+                               Words::tr("If you sell some, check that the webhook sends their events.")},
+                              Kind::Subscription);
 }
 
 Page* refunds(Workspace& workspace) {
-    return new ListPage(workspace, {&recordListing(Kind::Refund), "refunded_at", Words::tr("No refunds"),
-                                    Words::tr("If you expect one, look for its event under Deliveries.")});
+    return new RepairablePage(workspace,
+                              {&recordListing(Kind::Refund), "refunded_at", Words::tr("No refunds"),
+                               Words::tr("If you expect one, look for its event under Deliveries.")},
+                              Kind::Refund);
 }
 
 Page* disputes(Workspace& workspace) {
-    return new ListPage(workspace, {&recordListing(Kind::Dispute), "created_at", Words::tr("No disputes"),
-                                    Words::tr("If you expect one, look for its event under Deliveries.")});
+    return new RepairablePage(workspace,
+                              {&recordListing(Kind::Dispute), "created_at", Words::tr("No disputes"),
+                               Words::tr("If you expect one, look for its event under Deliveries.")},
+                              Kind::Dispute);
 }
 
 Page* deliveries(Workspace& workspace) {
-    return new ListPage(workspace, {&deliveryListing(), "received_at", Words::tr("No deliveries yet"),
-                                    Words::tr("Run “paydesk serve” and point a webhook at it, or import a file."),
-                                    [](const ListRow& row) { return Subject{DeliveryId{row.cursor.number}}; }});
+    return new RepairablePage(workspace,
+                              {&deliveryListing(), "received_at", Words::tr("No deliveries yet"),
+                               Words::tr("Run “paydesk serve” and point a webhook at it, or import a file."),
+                               [](const ListRow& row) { return Subject{DeliveryId{row.cursor.number}}; }},
+                              std::nullopt);
 }
 
 Page* audit(Workspace& workspace) {
@@ -86,6 +97,7 @@ constexpr std::array pages{
     PageEntry{"conflicts", "intersect", make<ConflictsPage>, exhaustedConflicts,
               QT_TRANSLATE_NOOP("Words", "%1 exhausted in the last day")},
     PageEntry{"leases", "key", make<LeasesPage>, staleLeases, QT_TRANSLATE_NOOP("Words", "%1 stale")},
+    PageEntry{"runs", "wrench", make<RunsPage>},
     PageEntry{"audit", "journal-check", audit},
 };
 

@@ -105,7 +105,7 @@ void Sidebar::showWorkspace(const Workspace& workspace) {
     import_->setEnabled(obstacle.isEmpty());
     import_->setToolTip(plainTip(obstacle.isEmpty() ? tr("Record provider JSON from files (Ctrl+I)") : obstacle));
 
-    pages_->setEnabled(workspace.pulse().lastDeliveryAt.has_value());
+    pages_->setEnabled(workspace.isOpen());
     int row = 0;
     for (const PageEntry& page : allPages()) {
         QListWidgetItem* item = pages_->item(row++);
