@@ -342,6 +342,55 @@ private slots:
         QTRY_COMPARE(console.openId(), "pi_1");
     }
 
+    void anUnknownIdIsResyncedAndASlowRunIsPausedAndCancelled() {
+        demo::StandIn stripe;
+        for (int number = 1; number <= 40; ++number) {
+            const QJsonDocument event(intentOfAge(number, "succeeded", 1min));
+            stripe.learn({systemNow(), Provider::Stripe, parseJson(event.toJson().toStdString())});
+        }
+        ScratchDatabase database;
+        const Settings settings{.database = database.address(), .timezone = "UTC", .providers = stripe.settings()};
+        std::optional<Workers> workers;
+        if (settings.database.isShared())
+            workers.emplace(settings);
+        const auto payments = [&] { return database->scalar("SELECT COUNT(*) FROM records WHERE kind = 'payment'"); };
+        Console console(settings);
+        const auto status = [&] { return console.get<Pill>("runStatus").text(); };
+
+        console.showPage("runs");
+        console.click("newRun");
+        console.choose("repairKind", "Resync");
+        console.choose("repairProvider", "Stripe");
+        console.choose("repairExtent", "These ids…");
+        QTest::keyClicks(&console.get("repairIds"), "pi_7, pi_8");
+        console.click("preview");
+        QTRY_COMPARE_WITH_TIMEOUT(status(), "Previewed", patienceMs);
+        console.click("applyRun");
+        confirmAndWait(console, "They say that they paid");
+        QTRY_COMPARE_WITH_TIMEOUT(status(), "Done", patienceMs);
+        QCOMPARE(payments(), 2);
+
+        // Each page of this first load is refused for a second, which leaves time to steer it.
+        stripe.intercept([](const HttpRequest&, const HttpServer::Respond& respond) {
+            respond({429, "", {{"Retry-After", "1"}}});
+            return true;
+        });
+        console.click("newRun");
+        console.choose("repairProvider", "Stripe");
+        console.choose("repairExtent", "All it has: a first load");
+        QVERIFY(console.visible("announce") != nullptr);
+        console.click("preview");
+        QTRY_COMPARE_WITH_TIMEOUT(status(), "Previewing", patienceMs);
+        console.click("pauseRun");
+        confirmAndWait(console, "Stripe is busy");
+        QTRY_COMPARE_WITH_TIMEOUT(status(), "Paused", patienceMs);
+        console.click("cancelRun");
+        confirmAndWait(console, "Another day");
+        QTRY_COMPARE_WITH_TIMEOUT(database->scalar("SELECT COUNT(*) FROM runs WHERE status = 'canceled'"), 1,
+                                  patienceMs);
+        QCOMPARE(payments(), 2);
+    }
+
     void hoursOfMissedWebhooksArePreviewedAndThenRecovered() {
         demo::StandIn stripe;
         constexpr int missed = 110;
