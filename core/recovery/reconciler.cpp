@@ -106,9 +106,11 @@ void Reconciler::resyncStuck(Instant now) {
     choose(
         "r.kind = 'payment' AND r.status IN ('pending', 'requires_action', 'authorized') AND r.sort_time < ? AND r.sort_time > ?",
         {now - firstWait, now - std::chrono::days(30)});
+    // Google sends no push when an app acknowledges a purchase, so most of these are in fact settled.
+    choose("r.acknowledge_by < ? AND r.acknowledge_by > ?", {now + 72h - headStart, now - 24h});
     database_.execute("DELETE FROM reconciling WHERE next_at < ?", {now - std::chrono::days(14)});
     if (!spec.records.empty())
-        createRun(database_, spec, actor, "Open for too long, or past its end");
+        createRun(database_, spec, actor, "Open for too long, past its end, or not yet acknowledged");
 }
 
 } // namespace paydesk

@@ -500,6 +500,19 @@ private slots:
         QCOMPARE(reconcile(380min), 3);
     }
 
+    void theReconcilerSeesThatAPurchaseWasAcknowledged() {
+        Bench bench;
+        const auto purchase = [](const char* state) {
+            return googleAnswer(0, googleProduct("p", googleOrder("GPA.1", "p"), {{"acknowledgementState", state}}));
+        };
+        bench.deliver(purchase("ACKNOWLEDGEMENT_STATE_PENDING"), Provider::Google);
+        bench.teach(purchase("ACKNOWLEDGEMENT_STATE_ACKNOWLEDGED"), Provider::Google);
+        QCOMPARE(bench.count("records WHERE acknowledge_by IS NOT NULL"), 1);
+        Reconciler(*bench.database, {Provider::Google}, &bench.leases, 100).reconcile(systemNow());
+        bench.work(bench.database->scalar("SELECT id FROM runs").value());
+        QCOMPARE(bench.count("records WHERE acknowledge_by IS NOT NULL"), 0);
+    }
+
     void theCommandsOnlyPreviewUnlessToldToApply() {
         Bench bench;
         const QTemporaryDir folder;
