@@ -42,12 +42,13 @@ std::vector<Receipt> Batch::record(Versions& seen) {
         fence(context_.database, *occasion.lease);
     records_.lock(keysOf(deliveries_));
     findConflicts(seen);
-    std::vector<std::string> resources;
-    for (const RecordKey& key : records_.keys())
-        resources.push_back(toString(key));
     // A lease's holder is never deferred, or two of them could wait for each other.
-    if (!occasion.lease)
+    if (!occasion.lease) {
+        std::vector<std::string> resources;
+        for (const RecordKey& key : records_.keys())
+            resources.push_back(toString(key));
         leaseHolders_ = liveLeases(context_.database, std::move(resources));
+    }
 
     journal_.claim(occasion.isReplay);
     for (std::size_t index = 0; index < deliveries_.size(); ++index)
@@ -60,9 +61,7 @@ std::vector<Receipt> Batch::record(Versions& seen) {
         if (wanted)
             lookups.push_back(key);
     }
-    // Most doubts are settled by events that are already on their way, and an answer from the same second as a tie
-    // would only join the tie.
-    queueLookups(context_.database, lookups, occasion.announce, 1500ms);
+    queueLookups(context_.database, lookups, occasion.announce, doubtDelay);
     queueLookups(context_.database, std::vector(signalled_.begin(), signalled_.end()), occasion.announce, {});
     auto receipts = journal_.write();
     if (occasion.beforeCommit)

@@ -3,6 +3,7 @@
 #include "core/base/backoff.h"
 #include "core/base/clock.h"
 #include "core/providers/webhook.h"
+#include "core/recording/lookups.h"
 
 #include <algorithm>
 #include <spdlog/spdlog.h>
@@ -102,8 +103,7 @@ void LookupWorker::ask(const Job& job, const Lease& lease, std::int64_t version,
                               {subject.value().id, subject.value().kind, job.waiting});
         // Whatever won the race may have raised a doubt that this answer is too old to settle.
         if (conflicted)
-            database_.execute("UPDATE lookups SET due_at = {now} + ? WHERE resource = ?",
-                              {Duration(1500ms), lease.resource});
+            database_.execute("UPDATE lookups SET due_at = {now} + ? WHERE resource = ?", {doubtDelay, lease.resource});
         else
             finish(lease);
     };
