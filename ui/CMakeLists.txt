@@ -17,9 +17,10 @@ target_precompile_headers(paydesk_ui PRIVATE
     <QTreeView> <QKeyEvent>)
 
 set(icons
-    archive arrow-counterclockwise arrow-left arrow-repeat arrow-right box-arrow-up check-circle circle-half clipboard
-    credit-card database download exclamation-triangle funnel hdd-network hourglass-split inbox intersect journal-check key
-    layout-three-columns plus-lg question-circle send shield-exclamation shop speedometer2 upload wrench x-lg)
+    archive arrow-counterclockwise arrow-left arrow-repeat arrow-right bookmark box-arrow-up box-arrow-up-right cart3
+    check-circle circle-half clipboard credit-card database download exclamation-triangle file-earmark-text funnel
+    hdd-network hourglass-split inbox intersect journal-check key layout-three-columns link-45deg people plus-lg
+    question-circle search send shield-exclamation shop speedometer2 upload wrench x-lg)
 list(TRANSFORM icons REPLACE "(.+)" "${BOOTSTRAP_ICONS}/\\1.svg")
 qt_add_resources(paydesk_ui icons PREFIX /icons BASE ${BOOTSTRAP_ICONS} FILES ${icons})
 

@@ -7,13 +7,14 @@
 namespace paydesk::ui {
 
 DetailPage::DetailPage(Workspace& workspace) : workspace_(workspace), detail_(new DetailPane(workspace)) {
-    const auto closeDetail = [this] {
-        choose({});
-        setFocus();
-    };
-    connect(detail_, &DetailPane::linkFollowed, this, &Page::linkFollowed);
-    connect(detail_, &DetailPane::closeWanted, this, closeDetail);
-    new QShortcut(QKeySequence::Cancel, this, this, closeDetail);
+    connect(detail_, &DetailPane::linkFollowed, this, &DetailPage::followFromDetail);
+    connect(detail_, &DetailPane::closeWanted, this, &DetailPage::closeDetail);
+    new QShortcut(QKeySequence::Cancel, this, this, &DetailPage::closeDetail);
+}
+
+void DetailPage::closeDetail() {
+    choose({});
+    setFocus();
 }
 
 QSplitter* DetailPage::besideDetail(QWidget* content) {

@@ -24,6 +24,8 @@ protected:
     /// For the page to lay out. Call it once.
     QSplitter* besideDetail(QWidget* content);
     void choose(const Subject& subject);
+    virtual void closeDetail();
+    virtual void followFromDetail(const Subject& subject) { emit linkFollowed(subject); }
 
 private:
     Workspace& workspace_;

@@ -1,17 +1,17 @@
 #include "ui/detail/detail_pane.h"
 
+#include "ui/checkouts/saga_view.h"
 #include "ui/detail/delivery_view.h"
 #include "ui/detail/record_view.h"
+#include "ui/disputes/case_view.h"
 #include "ui/workspace/workspace.h"
 
 namespace paydesk::ui {
 
 DetailPane::DetailPane(Workspace& workspace)
     : workspace_(workspace), placeholder_(new Placeholder("detailPlaceholder")), record_(new RecordView(workspace)),
-      delivery_(new DeliveryView(workspace.zone())) {
+      delivery_(new DeliveryView(workspace.zone())), case_(new CaseView(workspace)), saga_(new SagaView(workspace)) {
     addWidget(placeholder_);
-    addWidget(record_);
-    addWidget(delivery_);
     // The last subject stays up for an instant, so that walking down a list does not flicker.
     slow_.setSingleShot(true);
     slow_.setInterval(150ms);
@@ -19,11 +19,15 @@ DetailPane::DetailPane(Workspace& workspace)
         placeholder_->presentLoading();
         bringUp(placeholder_);
     });
-    connect(record_, &RecordView::linkFollowed, this, &DetailPane::linkFollowed);
-    connect(record_, &RecordView::closeWanted, this, &DetailPane::closeWanted);
-    connect(record_, &RecordView::recordChanged, &workspace, &Workspace::refreshWanted);
-    connect(delivery_, &DeliveryView::linkFollowed, this, &DetailPane::linkFollowed);
-    connect(delivery_, &DeliveryView::closeWanted, this, &DetailPane::closeWanted);
+    const auto adopt = [this]<class View>(View* view) {
+        addWidget(view);
+        connect(view, &View::linkFollowed, this, &DetailPane::linkFollowed);
+        connect(view, &View::closeWanted, this, &DetailPane::closeWanted);
+    };
+    adopt(record_);
+    adopt(delivery_);
+    adopt(case_);
+    adopt(saga_);
 }
 
 void DetailPane::present(const Subject& subject) {
@@ -47,22 +51,25 @@ void DetailPane::refresh() {
         load();
 }
 
+template <class View, class Read> void DetailPane::loadInto(View* view, Read read) {
+    const auto done = [this, view](auto found) {
+        if (found)
+            view->present(std::move(*found));
+        conclude(found ? view : nullptr);
+    };
+    job_ = workspace_.detailLane().read(read, done, std::bind_front(&DetailPane::fail, this));
+}
+
 void DetailPane::load() {
     outdated_ = false;
     if (const auto* key = std::get_if<RecordKey>(&subject_))
-        load(*key);
+        loadInto(record_, [key = *key](Connection& database) { return RecordView::load(database, key); });
+    else if (const auto* id = std::get_if<CaseId>(&subject_))
+        loadInto(case_, [key = id->record](Connection& database) { return loadCase(database, key); });
+    else if (const auto* saga = std::get_if<SagaId>(&subject_))
+        loadInto(saga_, [number = saga->number](Connection& database) { return loadSaga(database, number); });
     else if (const auto* delivery = std::get_if<DeliveryId>(&subject_))
         load(*delivery);
-}
-
-void DetailPane::load(const RecordKey& key) {
-    job_ = workspace_.detailLane().read([key](Connection& database) { return loadDetail(database, key); },
-                                        [this](std::optional<RecordDetail> detail) {
-                                            if (detail)
-                                                record_->present(std::move(*detail));
-                                            conclude(detail ? record_ : nullptr);
-                                        },
-                                        std::bind_front(&DetailPane::fail, this));
 }
 
 void DetailPane::load(DeliveryId delivery) {

@@ -8,9 +8,11 @@
 
 namespace paydesk::ui {
 
+class CaseView;
 class DeliveryView;
 class Placeholder;
 class RecordView;
+class SagaView;
 class Workspace;
 
 /// Loads a subject and shows it in the view that fits.
@@ -31,8 +33,8 @@ signals:
 
 private:
     void load();
-    void load(const RecordKey& key);
     void load(DeliveryId delivery);
+    template <class View, class Read> void loadInto(View* view, Read read);
     void bringUp(QWidget* view);
     /// Null if the subject does not exist.
     void conclude(QWidget* view);
@@ -45,6 +47,8 @@ private:
     Placeholder* placeholder_;
     RecordView* record_;
     DeliveryView* delivery_;
+    CaseView* case_;
+    SagaView* saga_;
     QTimer slow_;
     Job job_;
 };

@@ -1,39 +1,24 @@
 #include "ui/detail/record_view.h"
 
 #include "core/base/clock.h"
+#include "core/support/customers.h"
+#include "ui/detail/balance_card.h"
 #include "ui/detail/fact_list.h"
+#include "ui/detail/notes_view.h"
+#include "ui/detail/record_actions.h"
 #include "ui/detail/timeline_view.h"
-#include "ui/widgets/cells.h"
+#include "ui/widgets/link_table.h"
 #include "ui/widgets/request_dialog.h"
 #include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
 
-#include <QHeaderView>
-#include <QScrollArea>
-
 namespace paydesk::ui {
 namespace {
 
-enum Tab : std::uint8_t { TimelineTab, FactsTab, LinksTab };
+enum Tab : std::uint8_t { TimelineTab, FactsTab, LinksTab, NotesTab };
 
 FieldValue amountOf(const Record& record, std::optional<MinorUnits> minor) {
     return minor && record.currency ? FieldValue{Money{*minor, *record.currency}} : FieldValue{};
-}
-
-QString joined(QStringList parts, const QString& between) {
-    parts.removeAll(QString());
-    return parts.join(between);
-}
-
-QString orEmpty(const std::optional<std::string>& text) {
-    return text ? toQt(*text) : QString();
-}
-
-QStandardItem* makeCell(const FieldValue& value, FieldType type, const QTimeZone& zone) {
-    auto* cell = new QStandardItem;
-    for (const int role : {int{Qt::DisplayRole}, int{Qt::ToolTipRole}, fieldTypeRole, toneRole})
-        cell->setData(cellData(value, type, zone, role), role);
-    return cell;
 }
 
 } // namespace
@@ -41,29 +26,33 @@ QStandardItem* makeCell(const FieldValue& value, FieldType type, const QTimeZone
 RecordView::RecordView(Workspace& workspace)
     : workspace_(workspace), title_(makeLabel({}, TextLook::Title)), subtitle_(makeParagraph({}, TextLook::Muted)),
       status_(new Pill), archived_(new Pill), testMoney_(new Pill), id_(new IdButton),
-      archive_(makeIconButton("archive", "archive", {})), doubt_(new Banner("doubt")), balance_(buildBalance()),
-      tabs_(new QTabWidget), order_(makeChoice("timelineOrder", tr("Order of the timeline"))),
-      timelineNote_(makeLabel({}, TextLook::Caption)), timeline_(new TimelineView(workspace.zone())),
-      facts_(new FactList(workspace.zone())), links_(new QStandardItemModel(0, 4, this)) {
+      archive_(makeIconButton("archive", "archive", {})), doubt_(new Banner("doubt")),
+      disputed_(new Banner("disputed")),
+      case_(makeIconButton("evidence", "file-earmark-text", tr("Case and evidence"))), tools_(new RecordTools),
+      actions_(new RecordActions(workspace)), balance_(new BalanceCard), tabs_(new QTabWidget),
+      order_(makeChoice("timelineOrder", tr("Order of the timeline"))), timelineNote_(makeLabel({}, TextLook::Caption)),
+      timeline_(new TimelineView(workspace.zone())), facts_(new FactList(workspace.zone())),
+      links_(makeRecordTable("links", tr("Linked records"), workspace.zone())), notes_(new NotesView(workspace)) {
     setObjectName("recordView");
     status_->setObjectName("recordStatus");
     archived_->setObjectName("recordArchived");
     subtitle_->setObjectName("recordSubtitle");
     id_->setObjectName("recordId");
 
-    auto* scrolledFacts = new QScrollArea;
-    scrolledFacts->setWidget(facts_);
-    scrolledFacts->setWidgetResizable(true);
-    scrolledFacts->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     tabs_->insertTab(TimelineTab, buildTimeline(), tr("Timeline"));
-    tabs_->insertTab(FactsTab, scrolledFacts, tr("Details"));
-    tabs_->insertTab(LinksTab, buildLinks(), {});
+    tabs_->insertTab(FactsTab, makeScrolled(facts_), tr("Details"));
+    tabs_->insertTab(LinksTab, links_, {});
+    tabs_->insertTab(NotesTab, notes_, {});
 
     auto* column = makeColumn(this);
     column->addLayout(buildHead());
     column->addWidget(doubt_);
+    column->addWidget(disputed_);
     column->addWidget(tabs_, 1);
 
+    connect(links_, &LinkTable::followed, this, &RecordView::linkFollowed);
+    connect(actions_, &RecordActions::linkFollowed, this, &RecordView::linkFollowed);
+    connect(case_, &QToolButton::clicked, this, [this] { emit linkFollowed(CaseId{detail_.record.key}); });
     connect(archive_, &QToolButton::clicked, this, &RecordView::askToArchive);
     connect(&workspace, &Workspace::changed, this, &RecordView::showWhatIsAllowed);
 }
@@ -73,29 +62,13 @@ QLayout* RecordView::buildHead() {
     connect(close, &QToolButton::clicked, this, &RecordView::closeWanted);
     auto* head = makeColumn(nullptr, {space::large, space::medium, space::large, space::small}, space::tiny);
     head->addLayout(makeRow({title_, status_, nullptr, archive_, close}));
-    head->addLayout(makeRow({id_, nullptr, testMoney_, archived_}));
+    head->addLayout(makeRow({id_, nullptr, testMoney_, archived_, case_, tools_}, {}, space::tiny));
     head->addWidget(subtitle_);
     head->addSpacing(space::tiny);
     head->addWidget(balance_);
+    head->addSpacing(space::tiny);
+    head->addWidget(actions_);
     return head;
-}
-
-QWidget* RecordView::buildBalance() {
-    auto* frame = new QFrame;
-    frame->setObjectName("balance");
-    auto* grid = new QGridLayout(frame);
-    grid->setContentsMargins(padding(space::medium, space::small));
-    grid->setVerticalSpacing(2);
-    const std::array titles{tr("Captured"), tr("Refunded"), tr("Disputed"), tr("Net")};
-    for (std::size_t place = 0; place < titles.size(); ++place) {
-        QLabel* figure = makeLabel({}, TextLook::Strong);
-        figure->setTextInteractionFlags(Qt::TextSelectableByMouse);
-        figures_.at(place) = figure;
-        grid->addWidget(makeLabel(titles.at(place), TextLook::Caption), 0, static_cast<int>(place), Qt::AlignRight);
-        grid->addWidget(figure, 1, static_cast<int>(place), Qt::AlignRight);
-    }
-    figures_.back()->setObjectName("net");
-    return frame;
 }
 
 QWidget* RecordView::buildTimeline() {
@@ -110,71 +83,46 @@ QWidget* RecordView::buildTimeline() {
     return tab;
 }
 
-QWidget* RecordView::buildLinks() {
-    auto* table = new QTreeView;
-    table->setObjectName("links");
-    table->setAccessibleName(tr("Linked records"));
-    styleAsTable(*table);
-    table->setModel(links_);
-    table->setHeaderHidden(true);
-    table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    table->header()->setSectionResizeMode(3, QHeaderView::Stretch);
-    table->viewport()->setCursor(Qt::PointingHandCursor);
-    for (const auto signal : {&QTreeView::clicked, &QTreeView::activated}) {
-        connect(table, signal, this, [this](const QModelIndex& index) {
-            emit linkFollowed(detail_.linked.at(static_cast<std::size_t>(index.row())).key);
-        });
-    }
-    return table;
+std::optional<RecordView::Content> RecordView::load(Connection& database, const RecordKey& key) {
+    auto detail = loadDetail(database, key);
+    if (!detail)
+        return std::nullopt;
+    return Content{std::move(*detail), customerOf(database, key), notesOn(database, key)};
 }
 
-void RecordView::present(RecordDetail detail) {
-    const RecordDetail was = std::exchange(detail_, std::move(detail));
+void RecordView::present(Content content) {
+    const RecordDetail was = std::exchange(detail_, std::move(content.detail));
     const bool sameRecord = was.record.key == detail_.record.key;
     // Only what differs is rebuilt, so that a refresh leaves selected text alone.
     if (was.record != detail_.record || was.attempts != detail_.attempts) {
         showHead();
         showFacts();
     }
-    showBalance();
-    if (!sameRecord || was.linked != detail_.linked)
-        showLinks();
+    balance_->present(detail_.balance);
+    actions_->present(detail_.record, content.customer);
+    showLinks();
     if (!sameRecord || was.timeline != detail_.timeline || was.dispatches != detail_.dispatches)
         showTimeline(sameRecord);
+    notes_->present(detail_.record.key, std::move(content.notes));
+    tabs_->setTabText(NotesTab, notes_->title());
 }
 
 void RecordView::showHead() {
     const Record& record = detail_.record;
-    const QString amount = textOf(amountOf(record, record.amount), FieldType::Amount, workspace_.zone());
-    title_->setText(amount.isEmpty() ? titleOf(record.key.kind) : amount);
+    title_->setText(headlineOf(record));
     const std::string_view status = record.status ? nameOf(*record.status) : "";
     status_->present(titleOf(status), toneOf(status));
     archived_->present(record.archived ? tr("Archived") : QString(), Tone::Neutral);
     testMoney_->present(record.live == false ? tr("Test") : QString(), Tone::Warning);
     id_->setId(toQt(record.key.id));
-    constexpr int longestPart = 80;
-    subtitle_->setText(joined({tr("%1 %2").arg(titleOf(record.key.provider), titleOf(record.key.kind).toLower()),
-                               orEmpty(record.customerName).simplified().left(longestPart),
-                               orEmpty(record.customerEmail).simplified().left(longestPart)},
-                              " · "));
+    subtitle_->setText(joined({titleOf(record.key), briefly(record.customerName), briefly(record.customerEmail)}));
+    tools_->present(record);
+    case_->setVisible(record.key.kind == Kind::Payment);
     if (record.doubt)
         doubt_->present(Tone::Warning, toQt(explain(*record.doubt)));
     else
         doubt_->hide();
     showWhatIsAllowed();
-}
-
-void RecordView::showBalance() {
-    const auto& balance = detail_.balance;
-    balance_->setVisible(balance.has_value());
-    if (!balance)
-        return;
-    const std::array amounts{balance->captured, balance->refunded, balance->disputed, balance->net};
-    for (std::size_t place = 0; place < amounts.size(); ++place) {
-        const bool isNet = place + 1 == amounts.size();
-        figures_.at(place)->setText(toQt(isNet ? formatMoney(amounts.at(place)) : formatNumber(amounts.at(place))));
-    }
-    balance_->setToolTip(tr("The balance of the payment"));
 }
 
 void RecordView::showFacts() {
@@ -205,16 +153,14 @@ void RecordView::showFacts() {
 }
 
 void RecordView::showLinks() {
-    const QTimeZone& zone = workspace_.zone();
-    links_->setRowCount(0);
-    for (const Record& linked : detail_.linked) {
-        links_->appendRow({
-            makeCell(std::string(nameOf(linked.key.kind)), FieldType::Word, zone),
-            makeCell(std::string(linked.status ? nameOf(*linked.status) : ""), FieldType::Status, zone),
-            makeCell(amountOf(linked, linked.amount), FieldType::Amount, zone),
-            makeCell(linked.createdAt ? FieldValue{*linked.createdAt} : FieldValue{}, FieldType::Time, zone),
-        });
-    }
+    links_->present(rowsOf(detail_.linked));
+    const auto dispute =
+        std::ranges::find(detail_.linked, Kind::Dispute, [](const Record& each) { return each.key.kind; });
+    if (dispute != detail_.linked.end() && detail_.record.key.kind == Kind::Payment)
+        disputed_->present(Tone::Warning, tr("This payment has a dispute."),
+                           {tr("Open the case"), [this, key = dispute->key] { emit linkFollowed(CaseId{key}); }});
+    else
+        disputed_->hide();
     tabs_->setTabText(LinksTab, tr("Linked (%1)").arg(detail_.linked.size()));
     tabs_->setTabVisible(LinksTab, !detail_.linked.empty());
 }
@@ -249,7 +195,7 @@ void RecordView::askToArchive() {
         .verb = record.archived ? tr("Restore") : tr("Archive"),
     };
     auto* dialog = new RequestDialog(workspace_.detailLane(), proposal, this);
-    connect(dialog, &QDialog::accepted, this, &RecordView::recordChanged);
+    connect(dialog, &QDialog::accepted, &workspace_, &Workspace::refreshWanted);
     dialog->open();
 }
 

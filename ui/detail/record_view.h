@@ -1,38 +1,47 @@
 #pragma once
 
 #include "core/recording/detail.h"
+#include "core/support/notes.h"
 #include "ui/widgets/notices.h"
 #include "ui/widgets/page.h"
 
-#include <QStandardItemModel>
 #include <QTabWidget>
 
 namespace paydesk::ui {
 
+class BalanceCard;
 class FactList;
+class LinkTable;
+class NotesView;
+class RecordActions;
+class RecordTools;
 class TimelineView;
 class Workspace;
 
-/// A payment, subscription, refund or dispute: its summary and balance above its timeline, fields and links.
+/// A payment, subscription, refund or dispute: its summary and balance above its timeline, fields, links and notes.
 class RecordView : public QWidget {
     Q_OBJECT
 public:
+    struct Content {
+        RecordDetail detail;
+        std::optional<std::string> customer;
+        std::vector<Note> notes;
+    };
+
     explicit RecordView(Workspace& workspace);
 
-    void present(RecordDetail detail);
+    /// For a lane.
+    static std::optional<Content> load(Connection& database, const RecordKey& key);
+    void present(Content content);
 
 signals:
     void linkFollowed(const paydesk::ui::Subject& subject);
     void closeWanted();
-    void recordChanged();
 
 private:
     QLayout* buildHead();
-    QWidget* buildBalance();
     QWidget* buildTimeline();
-    QWidget* buildLinks();
     void showHead();
-    void showBalance();
     void showFacts();
     void showLinks();
     void showTimeline(bool sameRecord);
@@ -49,14 +58,18 @@ private:
     IdButton* id_;
     QToolButton* archive_;
     Banner* doubt_;
-    std::array<QLabel*, 4> figures_{};
-    QWidget* balance_;
+    Banner* disputed_;
+    QToolButton* case_;
+    RecordTools* tools_;
+    RecordActions* actions_;
+    BalanceCard* balance_;
     QTabWidget* tabs_;
     QComboBox* order_;
     QLabel* timelineNote_;
     TimelineView* timeline_;
     FactList* facts_;
-    QStandardItemModel* links_;
+    LinkTable* links_;
+    NotesView* notes_;
 };
 
 } // namespace paydesk::ui

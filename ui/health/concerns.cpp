@@ -124,7 +124,14 @@ void addMoney(Findings& all, const Health& health, const Pulse& pulse) {
                        Words::tr("Open"),
                        capped(pulse.openDisputes, Words::tr("1 open dispute"), Words::tr("%1 open disputes")),
                        Words::tr("A dispute that gets no answer by its deadline is lost."),
-                       {"disputes", {.status = "open"}}});
+                       {"disputes"}});
+    if (const std::int64_t stuck = health.status.checkoutsStuck; stuck > 0)
+        all.push_back(
+            {Tone::Bad,
+             Words::tr("Stuck"),
+             counted(stuck, Words::tr("1 stuck checkout or refund"), Words::tr("%1 stuck checkouts or refunds")),
+             Words::tr("A step kept failing, and waits for an operator to retry it."),
+             {"checkouts", {.status = "stuck"}}});
     for (const Overdue& overdue : health.overdue) {
         if (overdue.count > 0)
             all.push_back(

@@ -27,7 +27,8 @@ QFont emphasised(QFont font) {
 class FindingDelegate : public QStyledItemDelegate {
 public:
     FindingDelegate(FindingList& list, FindingList::Layout layout)
-        : QStyledItemDelegate(&list), list_(list), isLink_(layout == FindingList::Layout::Links) {}
+        : QStyledItemDelegate(&list), list_(list), isLink_(layout != FindingList::Layout::OneLine),
+          showsSelection_(layout != FindingList::Layout::Links) {}
 
     QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const override {
         return {100, isLink_ ? 54 : 34};
@@ -36,7 +37,7 @@ public:
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         const Finding& finding = list_.findings().at(static_cast<std::size_t>(index.row()));
         const bool focused = option.state.testFlag(QStyle::State_HasFocus);
-        const bool selected = !isLink_ && option.state.testFlag(QStyle::State_Selected);
+        const bool selected = showsSelection_ && option.state.testFlag(QStyle::State_Selected);
         const QRect& row = option.rect;
         painter->save();
         if (selected || option.state.testFlag(QStyle::State_MouseOver))
@@ -75,6 +76,7 @@ public:
 private:
     const FindingList& list_;
     bool isLink_;
+    bool showsSelection_;
 };
 
 } // namespace
@@ -85,7 +87,7 @@ FindingList::FindingList(const QString& name, const QString& purpose, Layout lay
     setItemDelegate(new FindingDelegate(*this, layout));
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     viewport()->setAttribute(Qt::WA_Hover);
-    if (layout == Layout::Links)
+    if (layout != Layout::OneLine)
         viewport()->setCursor(Qt::PointingHandCursor);
     connect(this, &QListWidget::clicked, this, [this](const QModelIndex& index) { follow(index.row()); });
 }

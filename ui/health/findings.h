@@ -22,7 +22,8 @@ struct Finding {
 class FindingList : public QListWidget {
     Q_OBJECT
 public:
-    enum class Layout : std::uint8_t { OneLine, Links };
+    /// `Choices` look like `Links`, and show the current row while the focus is elsewhere.
+    enum class Layout : std::uint8_t { OneLine, Links, Choices };
 
     FindingList(const QString& name, const QString& purpose, Layout layout);
 

@@ -1,6 +1,7 @@
 #include "ui/list/list_page.h"
 
 #include "ui/list/filter_bar.h"
+#include "ui/list/saved_filters.h"
 #include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
 
@@ -50,6 +51,10 @@ QString ListPage::settingsGroup() const {
 }
 
 void ListPage::addTools() {
+    auto* saved = new SavedFilters(*filters_, "saved-" + settingsGroup());
+    connect(saved, &SavedFilters::recalled, this, &ListPage::applyFilters);
+    filters_->addTool(saved);
+
     QToolButton* columns = makeIconButton("columns", "layout-three-columns", tr("Choose columns"));
     columns->setMenu(list_->table().columnMenu());
     columns->setPopupMode(QToolButton::InstantPopup);

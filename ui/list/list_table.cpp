@@ -20,6 +20,10 @@ struct Width {
 };
 
 Width widthOf(const Column& column) {
+    if (isOneOf(column.name, "time_left", "taken_by"))
+        return {96, 0};
+    if (column.name == "reason" && column.type == FieldType::Text)
+        return {130, 16};
     switch (column.type) {
     case FieldType::Id: return {120, column.name == "resource" ? 8 : 3};
     case FieldType::Text: return {column.name == "type" ? 230 : 130, column.name == "error" ? 16 : 4};
@@ -45,7 +49,7 @@ std::vector<int> expendableColumns(const std::vector<Column>& columns) {
     int index = 0;
     for (const Column& column : columns) {
         const bool isSecond = column.prominent && !seen.insert(column.type).second;
-        if (isOneOf(column.name, "provider", "note"))
+        if (isOneOf(column.name, "provider", "note", "taken_by"))
             byRank.emplace(0, index);
         else if (isOneOf(column.name, "error", "expected_version", "found_version"))
             byRank.emplace(4, index);

@@ -5,6 +5,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QPainter>
+#include <QScrollArea>
 #include <QStyledItemDelegate>
 #include <QToolTip>
 
@@ -46,7 +47,7 @@ QLabel* makeParagraph(const QString& text, TextLook look) {
 }
 
 QPushButton* makeButton(const QString& name, const QString& text, ButtonLook look) {
-    constexpr std::array looks{"normal", "primary", "quiet"};
+    constexpr std::array looks{"normal", "primary", "quiet", "small"};
     auto* button = new QPushButton(text);
     button->setObjectName(name);
     button->setProperty("look", looks.at(static_cast<std::size_t>(look)));
@@ -88,6 +89,14 @@ QWidget* makeRule() {
     rule->setObjectName("rule");
     rule->setFixedHeight(1);
     return rule;
+}
+
+QWidget* makeScrolled(QWidget* content) {
+    auto* area = new QScrollArea;
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    return area;
 }
 
 QHBoxLayout* makeRow(std::initializer_list<QWidget*> widgets, QMargins margins, int spacing) {

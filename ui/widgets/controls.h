@@ -13,7 +13,7 @@
 namespace paydesk::ui {
 
 enum class TextLook : std::uint8_t { Body, Muted, Caption, Strong, Heading, Title };
-enum class ButtonLook : std::uint8_t { Normal, Primary, Quiet };
+enum class ButtonLook : std::uint8_t { Normal, Primary, Quiet, Small };
 
 /// Every label is made here, so that none ever reads its text as HTML.
 QLabel* makeLabel(const QString& text = {}, TextLook look = TextLook::Body);
@@ -24,6 +24,8 @@ QToolButton* makeIconButton(const QString& name, const QString& iconName, const 
 QComboBox* makeChoice(const QString& name, const QString& purpose);
 QLineEdit* makeField(const QString& name, const QString& purpose);
 QWidget* makeRule();
+/// Scrolls up and down only.
+QWidget* makeScrolled(QWidget* content);
 
 /// A null widget stands for stretch.
 QHBoxLayout* makeRow(std::initializer_list<QWidget*> widgets, QMargins margins = {}, int spacing = space::small);

@@ -20,8 +20,27 @@ struct RunId {
     auto operator<=>(const RunId&) const = default;
 };
 
+struct CustomerId {
+    std::string id;
+
+    auto operator<=>(const CustomerId&) const = default;
+};
+
+/// The case of a dispute, or of a payment that has none yet.
+struct CaseId {
+    RecordKey record;
+
+    auto operator<=>(const CaseId&) const = default;
+};
+
+struct SagaId {
+    std::int64_t number = 0;
+
+    auto operator<=>(const SagaId&) const = default;
+};
+
 /// What is open beside a page's list.
-using Subject = std::variant<std::monostate, RecordKey, DeliveryId, RunId>;
+using Subject = std::variant<std::monostate, RecordKey, DeliveryId, RunId, CustomerId, CaseId, SagaId>;
 
 /// Leads to the part of a page that a figure was counted from.
 struct PageLink {
@@ -32,6 +51,9 @@ struct PageLink {
 
     bool operator==(const PageLink&) const = default;
 };
+
+/// How a record is best opened: a dispute as its case, a customer as their page.
+Subject subjectFor(const RecordKey& key);
 
 class Page : public QWidget {
     Q_OBJECT

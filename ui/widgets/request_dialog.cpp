@@ -45,6 +45,15 @@ void RequestDialog::demand(const QString& question, const QString& answer) {
     connect(answer_, &QLineEdit::textChanged, this, &RequestDialog::showState);
 }
 
+void RequestDialog::askForDetails(const QString& purpose) {
+    details_ = makeField("details", purpose);
+    details_->setMaxLength(longestId);
+    qobject_cast<QBoxLayout*>(fields_->layout())->insertWidget(0, details_);
+    setTabOrder(details_, reason_);
+    details_->setFocus();
+    connect(details_, &QLineEdit::textChanged, this, &RequestDialog::showState);
+}
+
 void RequestDialog::offerInstead(const QString& text, const Request& request) {
     auto* box = new QCheckBox(text);
     box->setObjectName("instead");
@@ -57,14 +66,17 @@ void RequestDialog::offerInstead(const QString& text, const Request& request) {
 void RequestDialog::showState() {
     const bool busy = filing_->isBusy();
     const bool isAnswered = answer_ == nullptr || answer_->text().trimmed() == demanded_;
+    const bool hasDetails = details_ == nullptr || !details_->text().trimmed().isEmpty();
     fields_->setEnabled(!busy);
-    confirm_->setEnabled(!busy && isAnswered && !reason_->text().trimmed().isEmpty());
+    confirm_->setEnabled(!busy && isAnswered && hasDetails && !reason_->text().trimmed().isEmpty());
     // A filed request cannot be taken back.
     cancel_->setText(busy ? tr("Close") : tr("Cancel"));
 }
 
 void RequestDialog::file() {
     request_.reason = reason_->text().trimmed().toStdString();
+    if (details_ != nullptr)
+        request_.details = details_->text().trimmed().toStdString();
     filing_->start(request_);
 }
 

@@ -24,6 +24,8 @@ public:
 
     /// Holds the request back until `answer` has been typed.
     void demand(const QString& question, const QString& answer);
+    /// A field that must be filled in, and becomes the request's `details`.
+    void askForDetails(const QString& purpose);
     /// A box to tick, which files `request` in place of the proposed one.
     void offerInstead(const QString& text, const Request& request);
 
@@ -35,6 +37,7 @@ private:
     QString demanded_;
     QLineEdit* reason_;
     QLineEdit* answer_ = nullptr;
+    QLineEdit* details_ = nullptr;
     QWidget* fields_;
     RequestFiling* filing_;
     QPushButton* confirm_;

@@ -11,6 +11,15 @@ QString toQt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
+QString orEmpty(const std::optional<std::string>& text) {
+    return text ? toQt(*text) : QString();
+}
+
+QString joined(QStringList parts, const QString& between) {
+    parts.removeAll(QString());
+    return parts.join(between);
+}
+
 QString titleOf(std::string_view name) {
     QString title = toQt(name).replace('_', ' ');
     if (!title.isEmpty())
@@ -22,8 +31,22 @@ QString titleOf(const Column& column) {
     return QCoreApplication::translate("Columns", std::string(column.title).c_str());
 }
 
+QString titleOf(const RecordKey& key) {
+    return Words::tr("%1 %2").arg(titleOf(key.provider), titleOf(key.kind).toLower());
+}
+
+QString headlineOf(const Record& record) {
+    return record.amount && record.currency ? toQt(formatMoney({*record.amount, *record.currency}))
+                                            : titleOf(record.key.kind);
+}
+
+QString briefly(const std::optional<std::string>& text) {
+    constexpr int longest = 80;
+    return orEmpty(text).simplified().left(longest);
+}
+
 Tone toneOf(std::string_view status) {
-    if (isOneOf(status, "captured", "active", "succeeded", "won", "applied", "delivered", "done"))
+    if (isOneOf(status, "captured", "active", "succeeded", "won", "applied", "delivered", "done", "fulfilled", "paid"))
         return Tone::Good;
     if (isOneOf(status, "authorized", "trialing", "refunded", "under_review", "waiting", "ready", "previewing",
                 "previewed", "running", "changed"))
@@ -31,7 +54,7 @@ Tone toneOf(std::string_view status) {
     if (isOneOf(status, "requires_action", "disputed", "grace", "on_hold", "inquiry", "open", "stale", "retrying",
                 "paused", "conflict"))
         return Tone::Warning;
-    if (isOneOf(status, "failed", "charged_back", "lost", "rejected", "dead", "exhausted"))
+    if (isOneOf(status, "failed", "charged_back", "lost", "rejected", "dead", "exhausted", "stuck"))
         return Tone::Bad;
     return Tone::Neutral;
 }

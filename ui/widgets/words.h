@@ -14,6 +14,9 @@ struct Words {
 };
 
 QString toQt(std::string_view text);
+QString orEmpty(const std::optional<std::string>& text);
+/// Leaves out the empty parts.
+QString joined(QStringList parts, const QString& between = " · ");
 
 /// "requires_action" as "Requires action".
 QString titleOf(std::string_view name);
@@ -21,6 +24,13 @@ QString titleOf(const Column& column);
 template <Named Enum> QString titleOf(Enum value) {
     return titleOf(nameOf(value));
 }
+
+/// "Stripe payment"
+QString titleOf(const RecordKey& key);
+/// Its amount, or else its kind.
+QString headlineOf(const Record& record);
+/// A name or an address from a customer, on one line and short enough for a heading.
+QString briefly(const std::optional<std::string>& text);
 
 /// For the name of a status or a verdict.
 Tone toneOf(std::string_view status);

@@ -1,5 +1,6 @@
 #include "ui/window/desk.h"
 
+#include "ui/search/search_box.h"
 #include "ui/welcome/welcome_page.h"
 #include "ui/widgets/notices.h"
 #include "ui/widgets/words.h"
@@ -8,18 +9,8 @@
 #include "ui/workspace/workspace.h"
 
 #include <QApplication>
-#include <QRegularExpression>
-#include <QUrl>
 
 namespace paydesk::ui {
-
-std::optional<RecordLink> RecordLink::parse(const QString& text) {
-    const auto parts = QRegularExpression("^paydesk://([a-z]+)/([^/]+)/?$").match(text);
-    const auto provider = fromName<Provider>(parts.captured(1).toStdString());
-    if (!provider)
-        return std::nullopt;
-    return RecordLink{*provider, QUrl::fromPercentEncoding(parts.captured(2).toUtf8()).toStdString()};
-}
 
 Desk::Desk(Workspace& workspace, int page)
     : workspace_(workspace), topBar_(new TopBar(workspace)), outage_(new Banner("outage")),
@@ -33,6 +24,10 @@ Desk::Desk(Workspace& workspace, int page)
     column->addWidget(linkNews_);
     column->addWidget(stack_, 1);
 
+    auto* search = new SearchBox(workspace, this);
+    topBar_->addSearch(search);
+    connect(search, &SearchBox::chosen, this, &Desk::open);
+    connect(search, &SearchBox::linkGiven, this, &Desk::follow);
     connect(topBar_, &TopBar::stepWanted, this, &Desk::step);
     connect(welcome_, &WelcomePage::demoWanted, this, &Desk::demoWanted);
     connect(welcome_, &WelcomePage::importWanted, this, &Desk::importWanted);
@@ -75,6 +70,13 @@ void Desk::go(const Place& place) {
     history_.resize(++now_);
     history_.push_back(place);
     showPlace();
+}
+
+void Desk::open(const Subject& subject) {
+    linkNews_->hide();
+    go({pageOf(subject), subject});
+    if (Page* shown = visiblePage())
+        shown->setFocus();
 }
 
 void Desk::step(int steps) {
@@ -124,7 +126,11 @@ Page* Desk::pageAt(int index) {
     page->setObjectName(toQt(entry.name));
     stack_->addWidget(page);
     connect(page, &Page::subjectChosen, this, [this](const Subject& subject) { history_.at(now_).subject = subject; });
-    connect(page, &Page::linkFollowed, this, [this, index](const Subject& subject) { go({index, subject}); });
+    connect(page, &Page::linkFollowed, this, [this, index](const Subject& subject) {
+        // All else fits beside any page's list.
+        const bool needsOwnPage = std::holds_alternative<CustomerId>(subject) || std::holds_alternative<RunId>(subject);
+        go({needsOwnPage ? pageOf(subject) : index, subject});
+    });
     connect(page, &Page::pageWanted, this, [this](const PageLink& link) {
         const int wanted = findPage(link.page).value();
         pageAt(wanted)->narrow(link);
@@ -172,15 +178,15 @@ void Desk::resolveLink() {
         return;
     const RecordLink link = *link_;
     linkJob_ = workspace_.detailLane().read(
-        [link](Connection& database) { return findKeys(database, link.provider, link.id); },
-        [this, link](const std::vector<RecordKey>& keys) {
+        [link](Connection& database) { return link.resolve(database); },
+        [this, link](const Subject& found) {
             link_.reset();
-            if (keys.empty())
+            if (found == Subject{})
                 linkNews_->presentOnce(
                     Tone::Warning,
                     tr("This database has no %1 record with the id %2.").arg(titleOf(link.provider), toQt(link.id)));
             else
-                go({pageOf(keys.front().kind), keys.front()});
+                open(found);
         },
         [this](const Failure& failure) {
             link_.reset();

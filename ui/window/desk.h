@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/widgets/page.h"
+#include "ui/widgets/record_link.h"
 #include "ui/workspace/lane.h"
 
 #include <QStackedWidget>
@@ -12,14 +13,6 @@ class Placeholder;
 class TopBar;
 class WelcomePage;
 class Workspace;
-
-/// What a paydesk://PROVIDER/ID link names.
-struct RecordLink {
-    Provider provider{};
-    std::string id;
-
-    static std::optional<RecordLink> parse(const QString& text);
-};
 
 /// Everything in the window that belongs to one open database: its pages and the way back and forward through them.
 class Desk : public QWidget {
@@ -49,6 +42,7 @@ private:
     };
 
     void go(const Place& place);
+    void open(const Subject& subject);
     void step(int steps);
     bool isWelcoming() const;
     void showPlace();

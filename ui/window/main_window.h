@@ -29,6 +29,8 @@ public:
     std::optional<Failure> failure() const { return workspace_ ? workspace_->failure() : std::nullopt; }
 
 protected:
+    /// Null until a database is opened.
+    Workspace* workspace() const { return workspace_.get(); }
     void closeEvent(QCloseEvent* event) override;
 
 private:

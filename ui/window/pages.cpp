@@ -1,8 +1,12 @@
 #include "ui/window/pages.h"
 
+#include "core/base/overloaded.h"
+#include "core/checkout/saga.h"
 #include "core/control/audit.h"
 #include "core/recording/detail.h"
 #include "core/recording/lists.h"
+#include "ui/customers/customers_page.h"
+#include "ui/disputes/disputes_page.h"
 #include "ui/health/concerns.h"
 #include "ui/health/conflicts_page.h"
 #include "ui/health/leases_page.h"
@@ -39,11 +43,11 @@ Page* refunds(Workspace& workspace) {
                               Kind::Refund);
 }
 
-Page* disputes(Workspace& workspace) {
-    return new RepairablePage(workspace,
-                              {&recordListing(Kind::Dispute), "created_at", Words::tr("No disputes"),
-                               Words::tr("If you expect one, look for its event under Deliveries.")},
-                              Kind::Dispute);
+Page* checkouts(Workspace& workspace) {
+    return new ListPage(
+        workspace, {&sagaListing(), "created_at", Words::tr("No checkouts yet"),
+                    Words::tr("Checkouts made through Paydesk, and refunds made here, are listed with their steps."),
+                    [](const ListRow& row) { return Subject{SagaId{row.cursor.number}}; }});
 }
 
 Page* deliveries(Workspace& workspace) {
@@ -83,13 +87,18 @@ std::int64_t staleLeases(const Workspace& workspace) {
     return workspace.health().status.staleLeases;
 }
 
+std::int64_t stuckCheckouts(const Workspace& workspace) {
+    return workspace.health().status.checkoutsStuck;
+}
+
 constexpr std::array pages{
     PageEntry{"overview", "speedometer2", make<OverviewPage>, concerns, QT_TRANSLATE_NOOP("Words", "%1 to look at")},
     PageEntry{"payments", "credit-card", payments},
     PageEntry{"subscriptions", "arrow-repeat", subscriptions},
     PageEntry{"refunds", "arrow-counterclockwise", refunds},
-    PageEntry{"disputes", "shield-exclamation", disputes, fromPulse<&Pulse::openDisputes>,
+    PageEntry{"disputes", "shield-exclamation", make<DisputesPage>, fromPulse<&Pulse::openDisputes>,
               QT_TRANSLATE_NOOP("Words", "%1 open")},
+    PageEntry{"customers", "people", make<CustomersPage>},
     PageEntry{"deliveries", "inbox", deliveries, fromPulse<&Pulse::failedDeliveries>,
               QT_TRANSLATE_NOOP("Words", "%1 failed")},
     PageEntry{"outbox", "send", make<OutboxPage>, troubledConsumers,
@@ -98,6 +107,7 @@ constexpr std::array pages{
               QT_TRANSLATE_NOOP("Words", "%1 exhausted in the last day")},
     PageEntry{"leases", "key", make<LeasesPage>, staleLeases, QT_TRANSLATE_NOOP("Words", "%1 stale")},
     PageEntry{"runs", "wrench", make<RunsPage>},
+    PageEntry{"checkouts", "cart3", checkouts, stuckCheckouts, QT_TRANSLATE_NOOP("Words", "%1 stuck")},
     PageEntry{"audit", "journal-check", audit},
 };
 
@@ -113,7 +123,17 @@ std::optional<int> findPage(std::string_view name) {
 }
 
 int pageOf(Kind kind) {
-    return findPage(std::string(nameOf(kind)) + 's').value_or(0);
+    return findPage(std::string(nameOf(kind)) + 's').value_or(*findPage("payments"));
+}
+
+int pageOf(const Subject& subject) {
+    return std::visit(
+        Overloaded{[](std::monostate) { return 0; }, [](const RecordKey& key) { return pageOf(key.kind); },
+                   [](const CaseId& id) { return pageOf(id.record.kind); },
+                   [](const CustomerId&) { return pageOf(Kind::Customer); },
+                   [](DeliveryId) { return *findPage("deliveries"); }, [](RunId) { return *findPage("runs"); },
+                   [](SagaId) { return *findPage("checkouts"); }},
+        subject);
 }
 
 } // namespace paydesk::ui

@@ -21,5 +21,6 @@ std::span<const PageEntry> allPages();
 std::optional<int> findPage(std::string_view name);
 /// The page that lists records of this kind.
 int pageOf(Kind kind);
+int pageOf(const Subject& subject);
 
 } // namespace paydesk::ui

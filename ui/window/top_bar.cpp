@@ -12,22 +12,27 @@ TopBar::TopBar(const Workspace& workspace)
     : workspace_(workspace), back_(makeIconButton("back", "arrow-left", tr("Back (Alt+Left)"))),
       forward_(makeIconButton("forward", "arrow-right", tr("Forward (Alt+Right)"))),
       title_(makeLabel({}, TextLook::Heading)), context_(makeLabel({}, TextLook::Caption)), money_(new Pill),
-      freshness_(new Pill) {
+      freshness_(new Pill), row_(makeRow({title_, nullptr, context_, money_, freshness_},
+                                         {space::small, space::small, space::medium, space::small + 1})) {
     title_->setObjectName("pageTitle");
     money_->setObjectName("money");
     freshness_->setObjectName("freshness");
     back_->setShortcut(QKeySequence::Back);
     forward_->setShortcut(QKeySequence::Forward);
-    auto* row = makeRow({title_, nullptr, context_, money_, freshness_},
-                        {space::small, space::small, space::medium, space::small + 1});
-    row->insertLayout(0, makeRow({back_, forward_}, {}, 0));
-    setLayout(row);
+    // The search box stays in its place whatever the page is called.
+    title_->setMinimumWidth(124);
+    row_->insertLayout(0, makeRow({back_, forward_}, {}, 0));
+    setLayout(row_);
 
     connect(back_, &QToolButton::clicked, this, [this] { emit stepWanted(-1); });
     connect(forward_, &QToolButton::clicked, this, [this] { emit stepWanted(1); });
     connect(&workspace, &Workspace::changed, this, &TopBar::showWorkspace);
     connect(&clock_, &QTimer::timeout, this, &TopBar::showFreshness);
     clock_.start(1s);
+}
+
+void TopBar::addSearch(QWidget* box) {
+    row_->insertWidget(row_->indexOf(title_) + 1, box, 100);
 }
 
 void TopBar::showPlace(const QString& title, bool canGoBack, bool canGoForward) {

@@ -14,6 +14,7 @@ class TopBar : public QWidget {
 public:
     explicit TopBar(const Workspace& workspace);
 
+    void addSearch(QWidget* box);
     void showPlace(const QString& title, bool canGoBack, bool canGoForward);
 
 signals:
@@ -33,6 +34,7 @@ private:
     QLabel* context_;
     Pill* money_;
     Pill* freshness_;
+    QHBoxLayout* row_;
     QTimer clock_;
 };
 

@@ -44,6 +44,12 @@ QString Workspace::obstacleTo(Role role) const {
     return {};
 }
 
+void Workspace::allow(QWidget& button, Role role) const {
+    const QString obstacle = obstacleTo(role);
+    button.setEnabled(obstacle.isEmpty());
+    button.setToolTip(plainTip(obstacle));
+}
+
 void Workspace::tick() {
     if (job_.isRunning()) {
         // A pulled cable gives no error for minutes.

@@ -8,6 +8,7 @@
 #include <QDeadlineTimer>
 #include <QTimeZone>
 #include <QTimer>
+#include <QWidget>
 
 namespace paydesk::ui {
 
@@ -41,6 +42,8 @@ public:
     const Login& login() const { return login_; }
     /// Why something that takes `role` cannot be done now. Empty if it can.
     QString obstacleTo(Role role) const;
+    /// Enables a button that takes `role`, or has its tooltip tell the obstacle.
+    void allow(QWidget& button, Role role) const;
 
 signals:
     /// The failure, the login or the pulse is different.
