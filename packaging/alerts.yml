@@ -49,3 +49,7 @@ groups:
         expr: max(paydesk_purchases_unacknowledged) > 0
         labels: {severity: ticket}
         annotations: {summary: Google will refund purchases that the app has not acknowledged.}
+      - alert: PaydeskCheckoutsStuck
+        expr: max(paydesk_checkouts_stuck) > 0
+        labels: {severity: page}
+        annotations: {summary: A checkout or refund has stopped for an operator.}

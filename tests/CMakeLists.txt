@@ -36,7 +36,8 @@ foreach(file ${tests})
     paydesk_test(${file})
 endforeach()
 
-paydesk_sources(tests database/*_test.cpp recording/*_test.cpp outbox/*_test.cpp recovery/*_test.cpp app/serve_test.cpp)
+paydesk_sources(tests database/*_test.cpp recording/*_test.cpp outbox/*_test.cpp recovery/*_test.cpp
+    support_desk/*_test.cpp checkout/*_test.cpp app/serve_test.cpp)
 foreach(file ${tests})
     paydesk_test(${file} ON_EVERY_DATABASE)
 endforeach()

@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 
+#include "app/cli/terminal.h"
 #include "app/config/config.h"
 #include "core/base/errors.h"
 #include "core/database/schema.h"
@@ -110,6 +111,13 @@ Provider providerNamed(const std::string& name) {
         throw UsageError(
             fmt::format("there is no provider \"{}\"; choose from {}", name, fmt::join(namesOf(Provider{}), ", ")));
     return *provider;
+}
+
+Exit submitAndPrint(Invocation& call, Request request) {
+    request.reason = call.option("reason").value_or("");
+    const RequestOutcome outcome = call.submit(request);
+    printSummary({{"done", outcome.done}, {"outcome", outcome.text}}, call.flag("json"));
+    return outcome.done ? Exit::Done : Exit::Failed;
 }
 
 } // namespace paydesk::cli

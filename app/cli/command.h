@@ -65,8 +65,15 @@ Provider providerNamed(const std::string& name);
 inline constexpr Option kindOption{"kind", "KIND",
                                    "payment, subscription, refund or dispute, where one id names several"};
 
+inline constexpr Option reasonOption{"reason", "TEXT", "Why, for the audit trail; every change needs one"};
+
+/// Submits it with `--reason`, and prints its outcome.
+Exit submitAndPrint(Invocation& call, Request request);
+
 std::vector<Command> serviceCommands();
 std::vector<Command> readingCommands();
+std::vector<Command> supportCommands();
+std::vector<Command> refundingCommands();
 std::vector<Command> loadingCommands();
 std::vector<Command> operatingCommands();
 std::vector<Command> repairingCommands();

@@ -2,6 +2,7 @@
 #include "app/cli/terminal.h"
 #include "core/database/transfer.h"
 #include "core/demo/fill.h"
+#include "core/node/workers.h"
 #include "core/providers/provider_api.h"
 #include "core/recording/importer.h"
 
@@ -11,6 +12,7 @@ namespace paydesk::cli {
 namespace {
 
 Exit import(Invocation& call) {
+    publishPolicy(call.database(), call.settings());
     if (call.flag("announce"))
         registerConsumers(call.database(), call.settings().consumers);
     ProgressLine line;

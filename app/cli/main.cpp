@@ -21,8 +21,8 @@ constexpr std::array globalOptions{
 
 std::vector<Command> allCommands() {
     std::vector<Command> all;
-    for (const auto& group :
-         {serviceCommands(), readingCommands(), loadingCommands(), repairingCommands(), operatingCommands()})
+    for (const auto& group : {serviceCommands(), readingCommands(), supportCommands(), loadingCommands(),
+                              repairingCommands(), refundingCommands(), operatingCommands()})
         all.insert(all.end(), group.begin(), group.end());
     return all;
 }

@@ -7,34 +7,26 @@
 namespace paydesk::cli {
 namespace {
 
-constexpr Option reasonOption{"reason", "TEXT", "Why, for the audit trail (required)"};
-
-Exit request(Invocation& call, Action action, const std::string& target, std::int64_t token = 0) {
-    const RequestOutcome outcome = call.submit({action, target, token, call.option("reason").value_or("")});
-    printSummary({{"done", outcome.done}, {"outcome", outcome.text}}, call.flag("json"));
-    return outcome.done ? Exit::Done : Exit::Failed;
-}
-
 template <Action action> Exit onRecord(Invocation& call) {
-    return request(call, action, toString(call.record()));
+    return submitAndPrint(call, {action, toString(call.record())});
 }
 
 template <Action action> Exit onConsumer(Invocation& call) {
-    return request(call, action, call.arguments().front());
+    return submitAndPrint(call, {action, call.arguments().front()});
 }
 
 template <Action action> Exit onDeadLetters(Invocation& call) {
     const std::int64_t number = call.count("number").value_or(0);
     if (call.flag("all") == (number > 0))
         throw UsageError("give either --all or --number N; \"paydesk list queue --status dead\" shows the numbers");
-    return request(call, action, call.arguments().front(), number);
+    return submitAndPrint(call, {action, call.arguments().front(), number});
 }
 
 Exit release(Invocation& call) {
     const auto token = call.count("token");
     if (!token)
         throw UsageError("--token is needed; \"paydesk list leases --json\" shows it");
-    return request(call, Action::ReleaseLease, call.arguments().front(), *token);
+    return submitAndPrint(call, {Action::ReleaseLease, call.arguments().front(), *token});
 }
 
 Exit note(Invocation& call) {

@@ -1,6 +1,7 @@
 #include "app/cli/printing.h"
 #include "app/cli/show.h"
 #include "app/cli/terminal.h"
+#include "core/checkout/saga.h"
 #include "core/control/audit.h"
 #include "core/health/consumer_health.h"
 #include "core/health/lease_health.h"
@@ -10,6 +11,8 @@
 #include "core/recording/check.h"
 #include "core/recording/lists.h"
 #include "core/recovery/run.h"
+#include "core/support/customers.h"
+#include "core/support/disputes.h"
 
 #include <fmt/format.h>
 
@@ -30,6 +33,11 @@ const Listing& listingNamed(const std::string& name) {
                               &takeoverListing(),
                               &lookupListing(),
                               &runListing(),
+                              &sagaListing(),
+                              &disputeQueue(Queue::Chargebacks),
+                              &disputeQueue(Queue::Inquiries),
+                              &unownedListing(Kind::Payment),
+                              &unownedListing(Kind::Subscription),
                               &auditListing()};
     std::vector<std::string_view> known;
     for (const Listing* listing : listings) {
@@ -42,7 +50,10 @@ const Listing& listingNamed(const std::string& name) {
 
 Exit list(Invocation& call) {
     const Listing& listing = listingNamed(call.arguments().front());
-    printList(call, listing, filterOf(call), call.count("limit"));
+    ListQuery query = filterOf(call);
+    if (isOneOf(listing.name, "chargebacks", "inquiries") && query.sortBy == SortBy::Time)
+        query.descending = false;
+    printList(call, listing, query, call.count("limit"));
     return Exit::Done;
 }
 
@@ -54,6 +65,7 @@ Exit status(Invocation& call) {
                   {"outbox_pending", found.outboxPending},
                   {"outbox_oldest_seconds", found.outboxOldestSeconds},
                   {"dead_letters", found.deadLetters},
+                  {"checkouts_stuck", found.checkoutsStuck},
                   {"stale_leases", found.staleLeases}},
                  call.flag("json"));
     return Exit::Done;
@@ -94,7 +106,7 @@ std::vector<Command> readingCommands() {
     return {
         {"list",
          "KIND",
-         "List records, deliveries, messages and more, newest first\n\nKIND is payments, subscriptions, refunds, disputes, deliveries, outbox,\nqueue, conflicts, leases, takeovers, lookups, runs or audit.",
+         "List records, deliveries, messages and more, newest first\n\nKIND is payments, subscriptions, refunds, disputes, deliveries, outbox,\nqueue, conflicts, leases, takeovers, lookups, runs, checkouts, audit,\nunowned-payments or unowned-subscriptions; or chargebacks or inquiries, soonest deadline first.",
          {{"status", "WORD", "Only this status, or for deliveries this verdict"},
           {"provider", "NAME", "Only stripe, apple or google"},
           {"since", "TIME", "Only from this time on"},

@@ -3,6 +3,7 @@
 #include "app/cli/terminal.h"
 #include "core/control/requests.h"
 #include "core/listing/text_output.h"
+#include "core/node/workers.h"
 #include "core/recording/lists.h"
 #include "core/recovery/run_worker.h"
 
@@ -16,7 +17,6 @@
 namespace paydesk::cli {
 namespace {
 
-constexpr Option reasonOption{"reason", "TEXT", "Why, for the audit trail and the timelines"};
 constexpr Option trialOption{"trial", "N", "Pause after the first N changes"};
 
 RunSpec specOf(Invocation& call, RunKind kind) {
@@ -70,9 +70,11 @@ Run follow(Invocation& call, std::int64_t id) {
     const Settings& settings = call.settings();
     LeaseKeeper leases(settings.database, settings.leaseLength);
     std::optional<RunWorker> worker;
-    if (call.role() == Role::Service)
+    if (call.role() == Role::Service) {
+        publishPolicy(database, settings);
         worker.emplace(database, settings.providers, &leases,
                        RecorderOptions{providersWithCredentials(settings.providers)}, id);
+    }
     ProgressLine line;
     while (true) {
         Run run = loadRun(database, id).value();

@@ -34,7 +34,7 @@ Exit serve(Invocation& call) {
 
     const Workers workers(settings);
     std::optional<HttpServer> server;
-    Routes routes(settings, workers.recorderOptions());
+    Routes routes(settings, workers);
     server.emplace(
         settings.listenHost, settings.listenPort,
         [&](const HttpRequest& request, const HttpServer::Respond& respond) { routes.handle(request, respond); },

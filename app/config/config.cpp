@@ -69,7 +69,7 @@ Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
     const toml::table table = parseFile(path);
     const Section top(table, "", path,
                       {"database", "listen", "timezone", "api_token", "lease_seconds", "message_days", "inbox_days",
-                       "reconcile_calls_per_day", "stripe", "apple", "google", "consumers"});
+                       "reconcile_calls_per_day", "stripe", "apple", "google", "consumers", "checkout"});
     readDatabase(top, path.parent_path(), settings);
     readListen(top, settings);
     settings.timezone = top.text("timezone").value_or("");
@@ -88,6 +88,7 @@ Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
     settings.apiToken = top.secret("api_token").value_or("");
     settings.providers = readProviderSections(top);
     settings.consumers = readConsumers(top);
+    settings.checkout = readCheckout(top);
     return settings;
 }
 

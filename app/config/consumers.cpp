@@ -67,4 +67,22 @@ std::vector<ConsumerSettings> readConsumers(const Section& top) {
     return consumers;
 }
 
+CheckoutSettings readCheckout(const Section& top) {
+    CheckoutSettings checkout;
+    const auto section = top.section("checkout", {"fulfil_url", "secret", "abandon_minutes", "attempts"});
+    if (!section)
+        return checkout;
+    if (section->has("fulfil_url") || section->has("secret")) {
+        checkout.fulfilUrl = section->resolve("fulfil_url", section->requiredText("fulfil_url"));
+        const QUrl url(QString::fromStdString(checkout.fulfilUrl), QUrl::StrictMode);
+        if (url.host().isEmpty() || !isOneOf(url.scheme(), "http", "https"))
+            section->refuse("fulfil_url", "must be an http:// or https:// address");
+        checkout.key = readKey(*section);
+    }
+    checkout.abandonAfter =
+        std::chrono::minutes(section->integer("abandon_minutes", 1, 43200).value_or(checkout.abandonAfter / 1min));
+    checkout.attempts = static_cast<int>(section->integer("attempts", 1, 1000).value_or(checkout.attempts));
+    return checkout;
+}
+
 } // namespace paydesk

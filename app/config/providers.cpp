@@ -23,6 +23,7 @@ StripeSettings readStripe(const Section& section) {
         section.refuse("webhook_secrets", "is missing");
     stripe.apiKey = section.secret("api_key").value_or("");
     stripe.apiBase = section.providerUrl("api_base").value_or(stripe.apiBase);
+    stripe.accountKey = section.text("customer_metadata_key");
     return stripe;
 }
 
@@ -78,7 +79,7 @@ GoogleSettings readGoogle(const Section& section) {
 
 ProviderSettings readProviderSections(const Section& top) {
     ProviderSettings providers;
-    if (const auto section = top.section("stripe", {"webhook_secrets", "api_key", "api_base"}))
+    if (const auto section = top.section("stripe", {"webhook_secrets", "api_key", "api_base", "customer_metadata_key"}))
         providers.stripe = readStripe(*section);
     if (const auto section = top.section("apple", {"bundle_id", "app_apple_id", "environments", "extra_roots", "key_id",
                                                    "issuer_id", "private_key_file", "api_base"}))

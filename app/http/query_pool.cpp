@@ -25,6 +25,16 @@ void QueryPool::run(Query query, HttpServer::Respond respond) {
         loop.wake();
 }
 
+void QueryPool::read(Query query, HttpServer::Respond respond) {
+    run(
+        [query = std::move(query)](Connection& database) {
+            HttpResponse response;
+            database.snapshot([&] { response = query(database); });
+            return response;
+        },
+        std::move(respond));
+}
+
 Duration QueryPool::runNext(Connection& database) {
     std::unique_lock lock(mutex_);
     if (waiting_.empty())
@@ -34,9 +44,7 @@ Duration QueryPool::runNext(Connection& database) {
     waiting_.pop_front();
     lock.unlock();
     try {
-        HttpResponse response;
-        database.snapshot([&] { response = query(database); });
-        respond(std::move(response));
+        respond(query(database));
     } catch (const std::exception& error) {
         spdlog::warn("a request failed: {}", error.what());
         respond(errorResponse(503, "cannot answer now"));

@@ -18,6 +18,8 @@ public:
 
     /// Answers 503 if too many are waiting, or if the database fails.
     void run(Query query, HttpServer::Respond respond);
+    /// As `run`, within a snapshot.
+    void read(Query query, HttpServer::Respond respond);
 
 private:
     Duration runNext(Connection& database);

@@ -34,9 +34,13 @@ HttpResponse recordResponse(Connection& database, const RecordKey& key) {
 
 } // namespace
 
-Routes::Routes(const Settings& settings, const RecorderOptions& recording)
+Routes::Routes(const Settings& settings, const Workers& workers)
     : authorization_(settings.apiToken.empty() ? "" : sha256("Bearer " + settings.apiToken)),
-      webhooks_(settings, recording), queries_(settings.database, 2, 1000), scrapes_(settings.database, 1, 4) {}
+      webhooks_(settings, workers.recorderOptions()), queries_(settings.database, 2, 1000),
+      scrapes_(settings.database, 1, 4) {
+    if (const checkout::SagaContext* sagas = workers.sagaContext())
+        checkouts_.emplace(settings.database, *sagas);
+}
 
 void Routes::handle(const HttpRequest& request, const HttpServer::Respond& respond) {
     constexpr std::string_view webhookPrefix = "/webhooks/";
@@ -52,7 +56,7 @@ void Routes::handle(const HttpRequest& request, const HttpServer::Respond& respo
         respond(webhooks_.isReady() ? HttpResponse{200, R"({"ready":true})"}
                                     : errorResponse(503, "the database cannot be written"));
     } else if (request.path == "/metrics") {
-        scrapes_.run(
+        scrapes_.read(
             [](Connection& database) {
                 return HttpResponse{200, prometheusMetrics(database), {}, "text/plain; version=0.0.4"};
             },
@@ -73,13 +77,15 @@ void Routes::handleApi(const HttpRequest& request, const HttpServer::Respond& re
     }
     const auto path = segmentsOf(request.path);
     const auto provider = path.size() == 4 ? fromName<Provider>(path[2]) : std::nullopt;
-    if (request.method != "GET") {
+    if (path.size() <= 3 && path[1] == "checkouts") {
+        handleCheckouts(request, path, respond);
+    } else if (request.method != "GET") {
         respond(onlyAllows("GET"));
     } else if (provider && isOneOf(path[1], "payments", "subscriptions")) {
         const RecordKey key{path[3], *provider, path[1] == "payments" ? Kind::Payment : Kind::Subscription};
-        queries_.run([key](Connection& database) { return recordResponse(database, key); }, respond);
+        queries_.read([key](Connection& database) { return recordResponse(database, key); }, respond);
     } else if (path.size() == 4 && path[1] == "customers" && path[3] == "access") {
-        queries_.run(
+        queries_.read(
             [id = path[2]](Connection& database) {
                 return HttpResponse{200, json::serialize(accessOf(database, id, systemNow()))};
             },
@@ -87,6 +93,19 @@ void Routes::handleApi(const HttpRequest& request, const HttpServer::Respond& re
     } else {
         respond(errorResponse(404, "nothing is served here"));
     }
+}
+
+void Routes::handleCheckouts(const HttpRequest& request, const std::vector<std::string>& path,
+                             const HttpServer::Respond& respond) {
+    const char* method = path.size() == 2 ? "POST" : "GET";
+    if (!checkouts_)
+        respond(errorResponse(501, "checkouts need api_key in the [stripe] section"));
+    else if (request.method != method)
+        respond(onlyAllows(method));
+    else if (path.size() == 2)
+        checkouts_->begin(request, respond);
+    else
+        checkouts_->find(path[2], respond);
 }
 
 } // namespace paydesk

@@ -1,13 +1,16 @@
 #include "core/control/requests.h"
 
+#include "core/checkout/refunds.h"
+#include "core/checkout/saga_store.h"
 #include "core/control/audit.h"
 #include "core/control/roles.h"
 #include "core/listing/text_output.h"
+#include "core/model/codec.h"
 #include "core/outbox/consumers.h"
 #include "core/recording/recorder.h"
+#include "core/recovery/erased_previews.h"
 #include "core/recovery/run_store.h"
 
-#include <QRandomGenerator>
 #include <QString>
 #include <QTimeZone>
 #include <fmt/format.h>
@@ -38,6 +41,41 @@ std::string steerRun(Connection& database, Action action, const Filed& filed) {
                        nameOf(run.status));
 }
 
+RecordKey recordOf(const Request& request) {
+    const auto key = keyFromString(request.target);
+    if (!key)
+        throw InputError("that is no record");
+    return *key;
+}
+
+std::string assign(Connection& database, const Filed& filed) {
+    const std::string account =
+        canonicalAccount(QString::fromStdString(filed.request.details).remove(QChar::Null).trimmed().toStdString());
+    if (account.empty() || account.size() > longestId)
+        throw InputError(fmt::format("a customer's id is needed, of at most {} bytes", longestId));
+    return Recorder(database, {}).assign(recordOf(filed.request), account, filed.actor, filed.request.reason)
+               ? "Assigned."
+               : "It was theirs already.";
+}
+
+std::string erase(Connection& database, const Filed& filed) {
+    const auto erasure = codec::decode<Erasure>(filed.request.details);
+    Recorder(database, {}).erase(erasure, filed.actor);
+    eraseFromRuns(database, erasure);
+    std::vector<std::string> ids;
+    std::vector<std::string> targets;
+    for (const RecordKey& key : erasure.records) {
+        ids.push_back(key.id);
+        targets.push_back(toString(key));
+    }
+    database.select("SELECT id, provider, kind FROM records WHERE parent IN (?*)", {ids}, [&](const SqlRow& row) {
+        targets.push_back(toString({row.text(0), row.get<Provider>(1), row.get<Kind>(2)}));
+    });
+    database.execute("UPDATE notes SET body = '[erased]' WHERE target IN (?*) AND kind = 'note'", {targets});
+    eraseFromSagas(database, ids);
+    return "Erased.";
+}
+
 /// Throws `InputError` to refuse. A new run becomes the request's target.
 std::string carryOut(Connection& database, Filed& filed) {
     Request& request = filed.request;
@@ -48,10 +86,8 @@ std::string carryOut(Connection& database, Filed& filed) {
     case Action::Archive:
     case Action::Restore: {
         const bool archive = action == Action::Archive;
-        const auto key = keyFromString(request.target);
-        if (!key)
-            throw InputError("that is no record");
-        const bool changed = Recorder(database, {}).setArchived(*key, archive, filed.actor, request.reason);
+        const bool changed =
+            Recorder(database, {}).setArchived(recordOf(request), archive, filed.actor, request.reason);
         return archive ? (changed ? "Archived." : "It was archived already.")
                        : (changed ? "Restored." : "It was not archived.");
     }
@@ -85,6 +121,15 @@ std::string carryOut(Connection& database, Filed& filed) {
     case Action::PauseRun:
     case Action::ResumeRun:
     case Action::CancelRun: return steerRun(database, *action, filed);
+    case Action::Assign: return assign(database, filed);
+    case Action::Erase: return erase(database, filed);
+    case Action::Refund:
+        request.token = beginRefund(database, recordOf(request), request.token,
+                                    codec::decode<MinorUnits>(request.details), filed.actor, request.reason);
+        return fmt::format("A refund of {} has been begun.",
+                           formatMoney(loadSaga(database, request.token).value().amount));
+    case Action::RetrySaga:
+        return fmt::format("{} will be tried again.", retrySagas(database, request.target, filed.actor));
     case Action::Forget: return fmt::format("Forgotten, with {} waiting.", forgetConsumer(database, request.target));
     }
     return {};
@@ -115,13 +160,27 @@ void take(Connection& database, std::int64_t id) {
 } // namespace
 
 Request previewRequest(const RunSpec& spec) {
-    // The target only has to tell it from others that are filed at the same moment.
-    return {Action::PreviewRun, fmt::format("new run {:x}", QRandomGenerator::global()->generate()), 0, "",
-            encodeSpec(spec)};
+    return {Action::PreviewRun, "new run", 0, "", encodeSpec(spec)};
 }
 
 Request runRequest(Action action, std::int64_t run, std::string reason, std::int64_t trial) {
     return {action, runResource(run), trial, std::move(reason)};
+}
+
+Request assignRequest(const RecordKey& record, std::string account, std::string reason) {
+    return {Action::Assign, toString(record), 0, std::move(reason), std::move(account)};
+}
+
+Request eraseRequest(const Erasure& erasure, std::string reason) {
+    return {Action::Erase, erasure.subject, 0, std::move(reason), codec::encode(erasure)};
+}
+
+Request refundRequest(const Record& payment, MinorUnits amount, std::string reason) {
+    return {Action::Refund, toString(payment.key), payment.version, std::move(reason), codec::encode(amount)};
+}
+
+Request retrySagaRequest(std::string saga, std::string reason) {
+    return {Action::RetrySaga, std::move(saga), 0, std::move(reason)};
 }
 
 std::int64_t fileRequest(Connection& database, const Request& request) {
@@ -131,10 +190,7 @@ std::int64_t fileRequest(Connection& database, const Request& request) {
     database.transaction([&] {
         insertAsLogin(database, "requests", "action, target, token, reason, details",
                       {request.action, request.target, request.token, request.reason, Blob{request.details}});
-        id = database
-                 .scalar("SELECT MAX(id) FROM requests WHERE done IS NULL AND action = ? AND target = ?",
-                         {request.action, request.target})
-                 .value();
+        id = database.scalar("SELECT {inserted}").value();
     });
     return id;
 }

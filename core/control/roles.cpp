@@ -11,7 +11,7 @@
 namespace paydesk {
 namespace {
 
-constexpr std::string_view writingNotes = "INSERT (target, written_at, body) ON notes";
+constexpr std::string_view writingNotes = "INSERT (target, written_at, kind, body) ON notes";
 constexpr std::string_view filingRequests = "INSERT (action, target, token, reason, details) ON requests";
 
 /// Tries a statement that touches no row.
@@ -44,6 +44,7 @@ void grantOnPostgresql(Connection& database, Role role, const std::string& login
         database.execute(
             fmt::format("ALTER DEFAULT PRIVILEGES IN SCHEMA {} GRANT SELECT ON TABLES TO {}", schema, who));
         database.execute(fmt::format("GRANT {} TO {}", writingNotes, who));
+        database.execute(fmt::format("GRANT SELECT ON ALL SEQUENCES IN SCHEMA {} TO {}", schema, who));
         if (role == Role::Operator)
             database.execute(fmt::format("GRANT {} TO {}", filingRequests, who));
     });

@@ -92,6 +92,7 @@ public:
                              {"lock", "FOR UPDATE"},
                              {"integer", "SIGNED"},
                              {"div", "DIV"},
+                             {"inserted", "LAST_INSERT_ID()"},
                              {"begin", "START TRANSACTION"},
                              {"snapshot", "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY"},
                              {"int", "BIGINT"},
@@ -116,7 +117,7 @@ public:
         // Only MariaDB reads the comment, which ends the transaction of a paused process and keeps GRANT from
         // making a login without a password.
         send(
-            "SET SESSION sql_mode = 'STRICT_ALL_TABLES', innodb_lock_wait_timeout = 4 /*M! , idle_write_transaction_timeout = 20, sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_CREATE_USER' */",
+            "SET SESSION sql_mode = 'PIPES_AS_CONCAT,STRICT_ALL_TABLES', innodb_lock_wait_timeout = 4 /*M! , idle_write_transaction_timeout = 20, sql_mode = 'PIPES_AS_CONCAT,STRICT_ALL_TABLES,NO_AUTO_CREATE_USER' */",
             {});
         // Stripe's new ids all sort into one gap, so with gap locks any two nodes would deadlock on every batch.
         send("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", {});

@@ -71,6 +71,7 @@ public:
                               {"lock", ""},
                               {"integer", "INTEGER"},
                               {"div", "/"},
+                              {"inserted", "last_insert_rowid()"},
                               {"begin", "BEGIN IMMEDIATE"},
                               {"snapshot", "BEGIN"},
                               {"int", "INTEGER"},
@@ -92,7 +93,7 @@ public:
         sqlite3_busy_handler(connection_, waitForWriter, nullptr);
         sqlite3_create_function(connection_, "now_micros", 0, SQLITE_UTF8, nullptr, currentMicros, nullptr, nullptr);
         for (const char* setting : {"synchronous = FULL", "cache_size = -32000", "wal_autocheckpoint = 8000",
-                                    "journal_size_limit = 67108864", "temp_store = MEMORY", "secure_delete = FAST"})
+                                    "journal_size_limit = 67108864", "temp_store = MEMORY", "secure_delete = ON"})
             step(prepared(fmt::format("PRAGMA {}", setting), {}), {}, {});
     }
 

@@ -85,6 +85,7 @@ std::map<std::string, std::int64_t> copyDatabase(Connection& source, Connection&
             counts[table] = countRows(source, table);
         target.transactionOnce([&] {
             target.execute("DELETE FROM counters");
+            target.execute("DELETE FROM policy");
             for (const std::string& table : tables) {
                 if (countRows(target, table) > 0)
                     throw UsageError(fmt::format("the target is not empty: it has rows in \"{}\"", table));

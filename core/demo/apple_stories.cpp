@@ -17,11 +17,16 @@ public:
         endPayment(dice_.percent(15) ? askForRefund() : 0);
     }
 
-    void subscription() {
+    const Product& subscribe() {
         renewal_ = {{"environment", "Production"}, {"autoRenewStatus", 1}};
         const Product& plan = pickAppPlan(dice_);
         buy(plan);
         notify("SUBSCRIBED", "INITIAL_BUY");
+        return plan;
+    }
+
+    void subscription() {
+        const Product& plan = subscribe();
         Status status = Status::Active;
         for (std::int64_t payments = 1; status == Status::Active; ++payments) {
             const MinorUnits refunded = dice_.percent(6) ? askForRefund() : 0;
@@ -173,6 +178,10 @@ void tellAppleStory(Stage& stage) {
         Teller(stage).subscription();
     else
         Teller(stage).purchase();
+}
+
+void tellAppleSubscribing(Stage& stage) {
+    Teller(stage).subscribe();
 }
 
 } // namespace paydesk::demo

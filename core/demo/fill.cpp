@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/demo/post.h"
 #include "core/demo/stand_in.h"
+#include "core/recording/policy.h"
 #include "core/recording/recorder.h"
 
 #include <algorithm>
@@ -61,6 +62,7 @@ FillResult fill(Connection& database, std::int64_t payments, std::uint64_t seed,
         throw UsageError("the database is not empty, and made-up payments must never mix with real ones");
     if (database.scalar("SELECT MAX(paused) FROM consumers"))
         throw UsageError("the database has consumers, which would be sent messages about made-up payments");
+    setAccountKey(database, std::string(accountKey));
     Recorder recorder(database, {});
     History history(payments, seed, providers);
     FillResult result;

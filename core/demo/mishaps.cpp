@@ -1,12 +1,15 @@
 #include "core/demo/mishaps.h"
 
 #include "core/base/clock.h"
+#include "core/demo/complaints.h"
 
 #include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk::demo {
 namespace {
+
+constexpr int triesBeforeParking = 4;
 
 bool isOfType(const Happening& happening, std::string_view type) {
     return JsonView(happening.payload)["type"].is(type);
@@ -19,7 +22,7 @@ RecordKey paymentOf(const Story& story) {
 } // namespace
 
 ShopSystems::ShopSystems()
-    : openedAt_(systemNow()), nextPoisonAt_(openedAt_),
+    : openedAt_(systemNow()),
       server_("127.0.0.1", 0,
               [this](const HttpRequest& request, const HttpServer::Respond& respond) { respond(answer(request)); }) {}
 
@@ -29,7 +32,7 @@ std::vector<ConsumerSettings> ShopSystems::consumers() const {
                                 .url = fmt::format("http://127.0.0.1:{}/{}", server_.port(), name),
                                 .key = "the demo's key",
                                 .types = {types},
-                                .attempts = 4,
+                                .attempts = triesBeforeParking,
                                 .firstRetry = 500ms};
     };
     return {consumer("analytics", "*"), consumer("fulfilment", "payment.*")};
@@ -41,12 +44,20 @@ HttpResponse ShopSystems::answer(const HttpRequest& request) {
         const Duration inCycle = (now - openedAt_) % 150s;
         return inCycle > 10s && inCycle < 35s ? errorResponse(503, "the warehouse is restarting") : HttpResponse{};
     }
-    const std::string_view id = request.header("webhook-id");
-    if (now >= nextPoisonAt_) {
-        poison_ = id;
-        nextPoisonAt_ = now + 4min;
-    }
-    return id == poison_ ? errorResponse(422, "no shipping address for this order") : HttpResponse{};
+    const auto holds = [&](std::string_view text) { return request.body.find(text) != std::string_view::npos; };
+    const bool isCheckout = request.path == "/fulfil";
+    if (isCheckout && holds("SOLD-OUT"))
+        return errorResponse(422, "it is sold out");
+    if (!holds(isCheckout ? "JAMMED" : chokingCustomer) ||
+        ++tries_[std::string(request.header("webhook-id"))] > triesBeforeParking)
+        return {};
+    return isCheckout ? errorResponse(500, "the label printer is jammed")
+                      : errorResponse(422, "no shipping address for this order");
+}
+
+CheckoutSettings ShopSystems::checkout() const {
+    return {fmt::format("http://127.0.0.1:{}/fulfil", server_.port()), "the demo's key", 45s, 200ms,
+            triesBeforeParking};
 }
 
 Mishaps::Mishaps(Connection& database, StandIn* providers, const RecorderOptions& options, std::uint64_t seed)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/checkout/checkout_settings.h"
 #include "core/demo/stand_in.h"
 #include "core/outbox/consumers.h"
 #include "core/providers/provider_api.h"
@@ -8,19 +9,20 @@
 namespace paydesk::demo {
 
 /// The shop's own systems on a loopback port. "analytics" goes down every so often, and "fulfilment" chokes on one
-/// order now and then.
+/// customer until an operator retries. Checkouts of orders that begin with "SOLD-OUT" are refused, and those with
+/// "JAMMED" fail until an operator retries them.
 class ShopSystems {
 public:
     ShopSystems();
 
     std::vector<ConsumerSettings> consumers() const;
+    CheckoutSettings checkout() const;
 
 private:
     HttpResponse answer(const HttpRequest& request);
 
     Instant openedAt_;
-    Instant nextPoisonAt_;
-    std::string poison_;
+    std::map<std::string, int> tries_; ///< Of what is made to fail, by its id.
     HttpServer server_;
 };
 

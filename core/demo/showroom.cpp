@@ -1,10 +1,12 @@
 #include "core/demo/showroom.h"
 
 #include "core/base/clock.h"
+#include "core/demo/complaints.h"
 #include "core/demo/fill.h"
 #include "core/demo/mishaps.h"
 #include "core/demo/post.h"
 #include "core/demo/stand_in.h"
+#include "core/demo/till.h"
 #include "core/node/workers.h"
 #include "core/recording/recorder.h"
 
@@ -60,6 +62,7 @@ struct Showroom::Parts {
     std::optional<Workers> workers;
     std::optional<WorkerLoop> traffic;
     std::optional<WorkerLoop> mishaps;
+    std::optional<WorkerLoop> till;
 };
 
 Showroom::Showroom(int payments, std::uint64_t seed) : parts_(std::make_unique<Parts>()) {
@@ -69,15 +72,20 @@ Showroom::Showroom(int payments, std::uint64_t seed) : parts_(std::make_unique<P
     settings.database = DatabaseAddress::parse(parts_->folder.filePath("demo.db").toStdString());
     settings.providers = parts_->providers.settings();
     settings.consumers = parts_->systems.consumers();
+    settings.checkout = parts_->systems.checkout();
     settings.sampleInterval = 1s;
     Connection database(settings.database);
     migrate(database);
     fill(database, payments, seed, {}, &parts_->providers);
+    registerConsumers(database, settings.consumers);
+    recordComplaints(database, parts_->providers, seed);
     const Workers& workers = parts_->workers.emplace(settings);
     parts_->traffic.emplace("demo traffic", settings.database,
                             stepsOf<Traffic>(&parts_->providers, workers.recorderOptions(), seed + 1));
     parts_->mishaps.emplace("demo mishaps", settings.database,
                             stepsOf<Mishaps>(&parts_->providers, workers.recorderOptions(), seed + 2));
+    parts_->till.emplace("demo checkouts", settings.database,
+                         stepsOf<Till>(&parts_->providers, *workers.sagaContext(), seed + 3));
 }
 
 Showroom::~Showroom() = default;

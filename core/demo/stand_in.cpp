@@ -33,6 +33,16 @@ void StandIn::limitRate(int requestsPerSecond) {
     requestsPerSecond_ = requestsPerSecond;
 }
 
+std::vector<json::value> StandIn::takeStripeEvents() {
+    const std::scoped_lock lock(mutex_);
+    return stripe_.takeEvents();
+}
+
+void StandIn::forgetIdempotencyKeys() {
+    const std::scoped_lock lock(mutex_);
+    stripe_.forgetIdempotencyKeys();
+}
+
 void StandIn::intercept(Interception interception) {
     const std::scoped_lock lock(mutex_);
     interception_ = std::move(interception);

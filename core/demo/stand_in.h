@@ -27,6 +27,9 @@ public:
     /// Beyond this many in a second, each provider refuses in its own way.
     void limitRate(int requestsPerSecond);
     void learn(const Happening& happening);
+    /// What Stripe would send for the requests that it has carried out.
+    std::vector<json::value> takeStripeEvents();
+    void forgetIdempotencyKeys();
     void intercept(Interception interception);
     HttpResponse answer(const HttpRequest& request);
     /// "GET /v1/..." for each so far, up to a thousand.

@@ -16,6 +16,8 @@ constexpr auto lastNames =
     names("Almeida", "Becker", "Chen", "Dubois", "Eriksen", "Fischer", "García", "Haddad", "Ito", "Jansen", "Kowalska",
           "Lindqvist", "Müller", "Novák", "Okafor", "Patel", "Quinn", "Rossi", "Sato", "Taylor", "Varga", "Walsh");
 
+} // namespace
+
 Buyer buyerOf(std::uint64_t seed) {
     Dice dice(seed);
     const std::string name = fmt::format("{} {}", dice.pick(firstNames), dice.pick(lastNames));
@@ -29,8 +31,6 @@ Buyer buyerOf(std::uint64_t seed) {
         Currency::parse(dice.pick(names("usd", "usd", "usd", "usd", "eur", "eur", "eur", "gbp", "pln", "jpy"))).value();
     return buyer;
 }
-
-} // namespace
 
 std::string Dice::letters(int count) {
     constexpr std::string_view alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
@@ -93,7 +93,7 @@ Story Shop::tell(Instant start, Instant horizon, Duration day, std::int64_t most
     else if (dice_.percent(10))
         tellStripeSubscription(stage);
     else
-        tellStripeSale(stage);
+        tellStripeSale(stage, dice_.percent(3) ? Sale::AsGuest : Sale::ByChance);
     return std::move(stage.story);
 }
 

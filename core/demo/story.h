@@ -24,8 +24,11 @@ private:
     std::mt19937_64 engine_;
 };
 
+/// The key of the metadata under which the shop tells Stripe a buyer's account.
+inline constexpr std::string_view accountKey = "account_id";
+
 struct Buyer {
-    std::string id;
+    std::string id;      ///< Empty for a guest.
     std::string account; ///< What the shop's app tells the stores.
     std::string name;
     std::string email;
@@ -33,6 +36,8 @@ struct Buyer {
     std::string cardLastFour;
     Currency currency;
 };
+
+Buyer buyerOf(std::uint64_t seed);
 
 struct Product {
     std::string_view id;

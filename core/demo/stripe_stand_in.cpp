@@ -9,10 +9,7 @@ namespace {
 /// Lists within an object are cut to this length, as Stripe's are.
 constexpr std::size_t embeddedItems = 10;
 
-HttpResponse failure(int status, std::string_view code) {
-    return {status,
-            json::serialize(json::object{{"error", json::object{{"type", "invalid_request_error"}, {"code", code}}}})};
-}
+constexpr auto failure = StripeStandIn::failure;
 
 std::string valueOf(const QUrlQuery& query, const char* name) {
     return query.queryItemValue(name, QUrl::FullyDecoded).toStdString();
@@ -40,6 +37,10 @@ bool matches(const json::value& value, const QUrlQuery& query) {
     const auto agrees = [&](const char* name, JsonView place) {
         return !query.hasQueryItem(name) || place.is(valueOf(query, name));
     };
+    if (const auto created = object["created"].integer();
+        query.hasQueryItem("created[gte]") && (created < query.queryItemValue("created[gte]").toLongLong() ||
+                                               created >= query.queryItemValue("created[lt]").toLongLong()))
+        return false;
     if (object["object"].is("subscription") && object["status"].is("canceled") && valueOf(query, "status") != "all")
         return false;
     return agrees("payment_intent", object["payment_intent"]) && agrees("charge", object["charge"]) &&
@@ -81,9 +82,11 @@ json::object StripeStandIn::shown(json::object object, bool expandsCharge) const
     return object;
 }
 
-HttpResponse StripeStandIn::answer(const HttpRequest& request) const {
+HttpResponse StripeStandIn::answer(const HttpRequest& request) {
     if (request.header("Authorization") != std::string("Bearer ").append(apiKey))
         return failure(401, "api_key_invalid");
+    if (request.method == "POST")
+        return answerPost(request);
     const QUrlQuery query(QString::fromUtf8(request.query).replace("%5B", "[").replace("%5D", "]"));
     const QStringList path = QString::fromUtf8(request.path).split('/', Qt::SkipEmptyParts);
     if (request.method != "GET" || path.size() < 2)
@@ -116,6 +119,11 @@ HttpResponse StripeStandIn::answer(const HttpRequest& request) const {
     return object != nullptr
                ? HttpResponse{200, json::serialize(shown(*object, valueOf(query, "expand[]") == "latest_charge"))}
                : failure(404, "resource_missing");
+}
+
+HttpResponse StripeStandIn::failure(int status, std::string_view code) {
+    return {status,
+            json::serialize(json::object{{"error", json::object{{"type", "invalid_request_error"}, {"code", code}}}})};
 }
 
 HttpResponse StripeStandIn::tooManyRequests() {

@@ -20,8 +20,7 @@ public:
     void sale() {
         const Product& goods = pickGoods(dice_);
         const MinorUnits amount = goods.priceIn(stage_.buyer.currency) * (dice_.percent(80) ? 1 : dice_.between(2, 4));
-        const json::object order{{"order_id", fmt::format("ORD-{}", dice_.between(100'000, 999'999))}};
-        begin(amount, goods.name, order);
+        begin(amount, goods.name, newOrder());
         if (dice_.percent(12)) {
             decline();
             if (dice_.percent(45))
@@ -34,6 +33,7 @@ public:
             if (dice_.percent(20))
                 return end(Status::RequiresAction);
             stage_.waitSeconds(5, 40);
+            isAuthenticated_ = true;
         }
         if (dice_.percent(8) && !hold())
             return end(Status::Canceled);
@@ -46,10 +46,42 @@ public:
             end(Status::Captured);
     }
 
+    void scriptedSale(Sale sale) {
+        const Product& goods = pickGoods(dice_);
+        const json::object order = newOrder();
+        begin(goods.priceIn(stage_.buyer.currency), goods.name, order);
+        isAuthenticated_ = true;
+        if (sale == Sale::AfterDecline)
+            decline();
+        else if (sale == Sale::AfterHold)
+            authorise();
+        stage_.waitSeconds(20, 40);
+        capture();
+        stage_.waitSeconds(20, 40);
+        if (isOneOf(sale, Sale::Twice, Sale::TwiceForOneOrder)) {
+            begin(amount(), goods.name, sale == Sale::Twice ? newOrder() : order);
+            capture();
+        } else if (isOneOf(sale, Sale::Refunded, Sale::DisputedAndRefunded)) {
+            emitEvent("refund.created", claim("re", "refund", sale == Sale::Refunded ? amount() : amount() / 2,
+                                              "succeeded", "requested_by_customer"));
+        }
+        if (sale == Sale::DisputedAndRefunded)
+            openDispute();
+        end(Status::Captured);
+    }
+
+    void planChange() {
+        subscription();
+        stage_.waitSeconds(600, 900);
+        bill("subscription_update", false);
+    }
+
     void subscription() {
-        emitEvent("customer.created",
-                  make("cus", "customer",
-                       {{"id", stage_.buyer.id}, {"name", stage_.buyer.name}, {"email", stage_.buyer.email}}));
+        emitEvent("customer.created", make("cus", "customer",
+                                           {{"id", stage_.buyer.id},
+                                            {"name", stage_.buyer.name},
+                                            {"email", stage_.buyer.email},
+                                            {"metadata", json::object{{accountKey, stage_.buyer.account}}}}));
         plan_ = &pickPlan(dice_);
         itemId_ = "si_" + dice_.letters(14);
         periodStart_ = stage_.now;
@@ -75,7 +107,15 @@ private:
     static std::string idOf(const json::object& object) { return std::string(object.at("id").as_string()); }
     std::int64_t seconds() const { return toSeconds(stage_.now); }
     MinorUnits amount() const { return intent_.at("amount").as_int64(); }
+    json::value customer() const { return stage_.buyer.id.empty() ? json::value() : json::value(stage_.buyer.id); }
     Instant periodEnd() const { return periodStart_ + 30 * stage_.day; }
+
+    json::object newOrder() {
+        json::object metadata{{"order_id", fmt::format("ORD-{}", dice_.between(100'000, 999'999))}};
+        if (!stage_.buyer.id.empty())
+            metadata[accountKey] = stage_.buyer.account;
+        return metadata;
+    }
 
     json::object make(std::string_view prefix, std::string_view kind, const json::object& members) {
         json::object object{
@@ -121,7 +161,7 @@ private:
         intent_ = make("pi", "payment_intent",
                        {{"amount", price},
                         {"amount_received", 0},
-                        {"customer", stage_.buyer.id},
+                        {"customer", customer()},
                         {"description", description},
                         {"last_payment_error", nullptr},
                         {"latest_charge", nullptr},
@@ -141,7 +181,7 @@ private:
              {"amount_refunded", 0},
              {"billing_details", json::object{{"email", buyer.email}, {"name", buyer.name}}},
              {"captured", false},
-             {"customer", buyer.id},
+             {"customer", customer()},
              {"payment_intent", idOf(intent_)},
              {"payment_method_details",
               json::object{{"type", "card"},
@@ -150,6 +190,9 @@ private:
                                                  {"checks", json::object{{"cvc_check", "pass"},
                                                                          {"address_postal_code_check", "pass"}}}}}}},
              {"status", "succeeded"}});
+        if (isAuthenticated_)
+            charge_["payment_method_details"].at("card").as_object()["three_d_secure"] =
+                json::object{{"result", "authenticated"}};
         intent_["latest_charge"] = idOf(charge_);
         intent_["last_payment_error"] = nullptr;
     }
@@ -165,11 +208,15 @@ private:
         charge_.clear();
     }
 
-    /// Whether the hold goes on to be captured.
-    bool hold() {
+    void authorise() {
         attempt();
         emitEvent("charge.succeeded", charge_);
         change(intent_, "payment_intent.amount_capturable_updated", {{"status", "requires_capture"}});
+    }
+
+    /// Whether the hold goes on to be captured.
+    bool hold() {
+        authorise();
         stage_.waitDays(1, 3);
         if (dice_.percent(80))
             return true;
@@ -221,13 +268,18 @@ private:
         end(total == amount() ? Status::Refunded : Status::Captured, total);
     }
 
-    void dispute() {
-        stage_.waitDays(2, 12);
+    json::object openDispute() {
         json::object dispute =
             claim("du", "dispute", amount(), "needs_response",
                   dice_.pick(names("fraudulent", "product_not_received", "duplicate", "product_unacceptable")));
         dispute["evidence_details"] = json::object{{"due_by", toSeconds(stage_.now + std::chrono::days(12))}};
         emitEvent("charge.dispute.created", dispute);
+        return dispute;
+    }
+
+    void dispute() {
+        stage_.waitDays(2, 12);
+        json::object dispute = openDispute();
         stage_.waitDays(5, 11);
         change(dispute, "charge.dispute.updated", {{"status", "under_review"}});
         stage_.waitDays(10, 25);
@@ -252,7 +304,7 @@ private:
     void update(const json::object& members) { change(subscription_, "customer.subscription.updated", members); }
 
     void bill(std::string_view reason, bool failsFirst) {
-        const MinorUnits price = plan_->priceIn(stage_.buyer.currency);
+        const MinorUnits price = plan_->priceIn(stage_.buyer.currency) / (reason == "subscription_update" ? 2 : 1);
         json::object invoice = make(
             "in", "invoice",
             {{"amount_due", price},
@@ -290,7 +342,7 @@ private:
     Status nextPeriod() {
         if (dice_.percent(15)) {
             stage_.waitDays(1, 20);
-            update({{"cancel_at_period_end", true}});
+            update({{"cancel_at_period_end", true}, {"canceled_at", seconds()}});
             stage_.now = std::max(stage_.now, periodEnd());
             change(subscription_, "customer.subscription.deleted", {{"status", "canceled"}, {"ended_at", seconds()}});
             return Status::Ended;
@@ -311,12 +363,20 @@ private:
     const Product* plan_ = nullptr;
     std::string itemId_;
     Instant periodStart_;
+    bool isAuthenticated_ = false;
 };
 
 } // namespace
 
-void tellStripeSale(Stage& stage) {
-    Teller(stage).sale();
+void tellStripeSale(Stage& stage, Sale sale) {
+    if (sale == Sale::AsGuest)
+        stage.buyer.id.clear();
+    if (isOneOf(sale, Sale::ByChance, Sale::AsGuest))
+        Teller(stage).sale();
+    else if (sale == Sale::PlanChange)
+        Teller(stage).planChange();
+    else
+        Teller(stage).scriptedSale(sale);
 }
 
 void tellStripeSubscription(Stage& stage) {

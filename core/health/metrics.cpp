@@ -94,6 +94,7 @@ std::string prometheusMetrics(Connection& database) {
     gauges.add("deliveries_failed", "Deliveries parked as failed.", status.deliveriesFailed);
     gauges.add("lookups_waiting", "Records queued for a call to their provider.", status.lookupsWaiting);
     gauges.add("stale_leases", "Leases whose holder has stopped renewing them.", status.staleLeases);
+    gauges.add("checkouts_stuck", "Checkouts and refunds that wait for an operator.", status.checkoutsStuck);
     for (const ConsumerHealth& health : readConsumers(database))
         addConsumer(database, health, gauges);
     addTraffic(database, now, gauges);

@@ -17,6 +17,7 @@ ServiceStatus readStatus(Connection& database) {
             status.outboxOldestSeconds = std::max<std::int64_t>(row.integer(1), 0);
             status.deadLetters = row.integer(2);
         });
+    status.checkoutsStuck = database.scalar("SELECT COUNT(*) FROM sagas WHERE status = 'stuck'").value();
     return status;
 }
 

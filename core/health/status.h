@@ -12,6 +12,7 @@ struct ServiceStatus {
     std::int64_t outboxPending = 0;
     std::int64_t outboxOldestSeconds = 0;
     std::int64_t deadLetters = 0;
+    std::int64_t checkoutsStuck = 0; ///< And refunds.
 
     bool operator==(const ServiceStatus&) const = default;
 };

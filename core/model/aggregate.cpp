@@ -49,7 +49,13 @@ View viewOf(const RecordKey& key, const Aggregate& aggregate) {
     std::visit([&](const auto& state) { derive(state, view); }, aggregate.state);
     if (!view.root.doubt && aggregate.contradictedAt >= aggregate.newest.at)
         view.root.doubt = Doubt::Undated;
+    // The stores know a customer only by the id that the merchant's app gave them.
+    view.root.account = either(either(memory.assignedAccount, aggregate.account.value),
+                               key.provider != Provider::Stripe ? view.root.customer : std::nullopt);
+    if (view.root.account)
+        view.root.account = canonicalAccount(std::move(*view.root.account));
     for (Record& claim : view.claims) {
+        claim.account = view.root.account;
         const auto [place, isThere] = placeOf(memory.claims, claim.key);
         claim.version = isThere ? place->version : 0;
     }

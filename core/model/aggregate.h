@@ -24,6 +24,8 @@ struct Step {
     std::optional<Instant> capturedAt;
     std::optional<Instant> tiedAt;
     std::vector<RunningTotal> refundedTotals; ///< Only those that no other exceeds in both amount and time.
+    Stated<CardChecks> checks;
+    bool wasHeld = false;
 };
 
 /// A refund or a dispute.
@@ -82,6 +84,7 @@ struct SubscriptionState {
     std::vector<Account> newest; ///< The accounts that share the moment of `status`.
     Stated<std::uint64_t> prior; ///< The fingerprint just before that moment.
     Stated<Instant> createdAt;
+    std::optional<Instant> canceledAt;
 };
 
 struct CustomerState {
@@ -110,6 +113,7 @@ struct Memory {
     bool announcedCapture = false; ///< For a subscription, its start.
     std::optional<Instant> announcedPeriod;
     std::vector<ClaimMemory> claims; ///< By id.
+    std::optional<std::string> assignedAccount;
 };
 
 struct Aggregate {
@@ -118,6 +122,7 @@ struct Aggregate {
     std::optional<Instant> lastEventAt;
     std::optional<Instant> contradictedAt; ///< The newest dated time when an undated fact contradicted it.
     Memory memory;
+    Stated<std::string> account;
 };
 
 /// Adds it if it is not there.

@@ -50,7 +50,8 @@ struct Merger {
     }
 };
 
-std::pair<Findings, When> mergeAll(Aggregate& aggregate, std::span<const Fact* const> facts) {
+std::pair<Findings, When> mergeAll(Aggregate& aggregate, std::span<const Fact* const> facts,
+                                   std::string_view accountKey) {
     Findings findings;
     When when;
     for (const Fact* fact : facts) {
@@ -60,6 +61,10 @@ std::pair<Findings, When> mergeAll(Aggregate& aggregate, std::span<const Fact* c
             stamp = takeStamp(when, aggregate.newest, 0);
             if (when.dating == Dating::Event)
                 keepGreatest(aggregate.lastEventAt, std::optional(when.at));
+        }
+        for (const auto& [name, value] : fact->metadata) {
+            if (name == accountKey)
+                aggregate.account.offer(value, stamp);
         }
         std::visit(Merger{aggregate, when, stamp, findings}, fact->body);
     }
@@ -130,7 +135,7 @@ std::string whyItLost(const Winner& winner, const When& when) {
 Decision decide(const RecordKey& key, Aggregate aggregate, std::span<const Fact* const> facts,
                 const Circumstances& circumstances) {
     const View before = viewOf(key, aggregate);
-    const auto [findings, when] = mergeAll(aggregate, facts);
+    const auto [findings, when] = mergeAll(aggregate, facts, circumstances.accountKey);
     Decision decision{.aggregate = std::move(aggregate)};
     compare(before, decision);
     const bool lost = findings.lostTo && !findings.anyCurrent;
@@ -148,8 +153,8 @@ Decision decide(const RecordKey& key, Aggregate aggregate, std::span<const Fact*
     return decision;
 }
 
-void absorb(Aggregate& aggregate, std::span<const Fact* const> facts) {
-    mergeAll(aggregate, facts);
+void absorb(Aggregate& aggregate, std::span<const Fact* const> facts, std::string_view accountKey) {
+    mergeAll(aggregate, facts, accountKey);
 }
 
 Decision decideArchiving(const RecordKey& key, Aggregate aggregate, bool archived) {
@@ -157,6 +162,17 @@ Decision decideArchiving(const RecordKey& key, Aggregate aggregate, bool archive
     aggregate.memory.archived = archived;
     Decision decision{.aggregate = std::move(aggregate)};
     compare(before, decision);
+    return decision;
+}
+
+Decision decideAssignment(const RecordKey& key, Aggregate aggregate, const std::string& account) {
+    const View before = viewOf(key, aggregate);
+    aggregate.memory.assignedAccount = account;
+    Decision decision{.aggregate = std::move(aggregate)};
+    compare(before, decision);
+    const Memory& memory = decision.aggregate.memory;
+    if (decision.verdict == Verdict::Applied && memory.announcedAnything && !memory.archived)
+        decision.messages.push_back({fmt::format("{}.changed", nameOf(key.kind)), decision.view.root});
     return decision;
 }
 

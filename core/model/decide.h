@@ -14,6 +14,7 @@ struct Circumstances {
     Instant newsSince{}; ///< A capture, start or renewal before this is history.
     /// Even without `announce`, for a record that events have spoken of: its consumers are waiting to hear how it ends.
     bool announceFollowed = false;
+    std::string_view accountKey; ///< The key of the metadata that holds the merchant's id of the customer.
 };
 
 inline constexpr auto messageTypes =
@@ -44,9 +45,11 @@ Decision decide(const RecordKey& key, Aggregate aggregate, std::span<const Fact*
                 const Circumstances& circumstances);
 
 /// Only the state that `decide` would leave, which is all that a rebuild needs.
-void absorb(Aggregate& aggregate, std::span<const Fact* const> facts);
+void absorb(Aggregate& aggregate, std::span<const Fact* const> facts, std::string_view accountKey);
 
 Decision decideArchiving(const RecordKey& key, Aggregate aggregate, bool archived);
+/// Says whose purchase it is, whatever the provider says. Consumers that have heard of it hear of the change.
+Decision decideAssignment(const RecordKey& key, Aggregate aggregate, const std::string& account);
 
 /// Replaces a record's state by one rebuilt from its journal, whose memory must be the stored one. `stored` is what
 /// its rows show. The version always rises, and a refund or dispute that the journal lacks is no longer listed.

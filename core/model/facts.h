@@ -30,6 +30,7 @@ struct Particulars {
     std::optional<std::string> order;
     std::optional<std::string> description;
     std::optional<Instant> acknowledgeBy; ///< The epoch says that it has been acknowledged.
+    std::optional<bool> isProration;
 
     auto operator<=>(const Particulars&) const = default;
 };
@@ -46,6 +47,7 @@ struct StatedParticulars {
     Stated<std::string> order;
     Stated<std::string> description;
     Stated<Instant> acknowledgeBy;
+    Stated<bool> isProration;
 };
 
 /// In the order in which they win a tie.
@@ -66,6 +68,16 @@ enum class StepRole : std::uint8_t {
     Intent,  ///< The payment itself: an intent, a store's transaction or order.
 };
 
+/// What the card's bank made of the payer's details, in the provider's words.
+struct CardChecks {
+    std::optional<std::string> securityCode;
+    std::optional<std::string> street;
+    std::optional<std::string> postalCode;
+    std::optional<std::string> threeDSecure;
+
+    auto operator<=>(const CardChecks&) const = default;
+};
+
 /// One provider object's account of how far the payment has come.
 struct StepFact {
     std::string id;
@@ -79,6 +91,7 @@ struct StepFact {
     std::optional<Instant> capturedAt;
     std::optional<std::string> method;
     std::optional<std::string> failure;
+    std::optional<CardChecks> checks;
 };
 
 struct RefundFact {
@@ -131,9 +144,10 @@ struct SubscriptionFact {
     Terms terms;
     std::optional<Terms> before; ///< What the provider says that it changed from.
     bool isCreation = false;
-    bool isFinal = false;          ///< Ended, never to reopen.
-    std::optional<Instant> period; ///< Given where a fact may speak of an earlier period.
-    std::optional<bool> refunded;  ///< A refund of that period, or its reversal.
+    bool isFinal = false;              ///< Ended, never to reopen.
+    std::optional<Instant> period;     ///< Given where a fact may speak of an earlier period.
+    std::optional<bool> refunded;      ///< A refund of that period, or its reversal.
+    std::optional<Instant> canceledAt; ///< When renewal was turned off.
 };
 
 struct CustomerFact {
@@ -159,6 +173,8 @@ struct Fact {
     RecordKey record;
     When when;
     std::variant<PaymentFact, SubscriptionFact, CustomerFact, InvoiceFact, InvoiceShare> body;
+    /// The merchant's own keys and values on the object. One of them may be its id of the customer.
+    std::vector<std::pair<std::string, std::string>> metadata;
 };
 
 } // namespace paydesk

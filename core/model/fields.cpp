@@ -37,6 +37,7 @@ FieldValue access(const Record& record, Instant now) {
 }
 
 constexpr Field customer{{"customer", "Customer id", Id}, plain<&Record::customer>};
+constexpr Field account{{"account", "Account", Id}, plain<&Record::account>};
 constexpr Field customerName{{"customer_name", "Customer", Text, prominent}, plain<&Record::customerName>};
 constexpr Field customerEmail{{"customer_email", "E-mail", Text}, plain<&Record::customerEmail>};
 constexpr Field createdAt{{"created_at", "Created", Time, prominent}, plain<&Record::createdAt>};
@@ -75,6 +76,7 @@ std::span<const Field> fieldsOf(Kind kind) {
             customerName,
             customerEmail,
             customer,
+            account,
             {{"description", "Description", Text}, plain<&Record::name>},
             {{"method", "Paid with", Text}, plain<&Record::method>},
             {{"failure", "Failure", Text}, plain<&Record::reason>},
@@ -92,6 +94,7 @@ std::span<const Field> fieldsOf(Kind kind) {
             customerName,
             customerEmail,
             customer,
+            account,
             {{"renews", "Renews", Flag}, plain<&Record::renews>},
             {{"has_access", "Has access", Flag}, access, false},
             {{"active_from", "Started", Time, prominent}, plain<&Record::createdAt>},
@@ -105,17 +108,19 @@ std::span<const Field> fieldsOf(Kind kind) {
         withCommonFields({customerName,
                           customerEmail,
                           customer,
+                          account,
                           payment,
                           reason,
                           {{"refunded_at", "Refunded", Time, prominent}, plain<&Record::createdAt>}}),
         withCommonFields({customerName,
                           customerEmail,
                           customer,
+                          account,
                           payment,
                           reason,
                           {{"respond_by", "Respond by", Time, prominent}, plain<&Record::dueAt>},
                           createdAt}),
-        std::vector{customerName, customerEmail},
+        std::vector{customerName, customerEmail, account},
         std::vector<Field>{{{"subscription", "Subscription", Id}, plain<&Record::parent>}, customer, items},
         std::vector<Field>{},
     };

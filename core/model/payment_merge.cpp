@@ -91,6 +91,8 @@ void mergeObject(PaymentState& state, const StepFact& fact, const When& when, Fi
     step.amount.offer(fact.amount, stamp);
     step.method.offer(fact.method, stamp);
     step.failure.offer(fact.failure, stamp);
+    step.checks.offer(fact.checks, stamp);
+    step.wasHeld = step.wasHeld || fact.phase == Phase::Authorized;
     keepGreatest(step.captured, fact.captured);
     keepGreatest(step.released, fact.released);
     keepLeast(step.createdAt, fact.createdAt);

@@ -1,5 +1,6 @@
 #include "core/model/record.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {
@@ -49,6 +50,14 @@ std::string idForLogs(const RecordKey& key) {
     const bool isToken =
         key.provider == Provider::Google && !isOneOf(key.kind, Kind::Payment, Kind::Refund, Kind::Dispute);
     return isToken ? key.id.substr(0, 6) + "..." : key.id;
+}
+
+std::string canonicalAccount(std::string id) {
+    const bool isUuid = id.size() == 36 && id[8] == '-' && std::ranges::count(id, '-') == 4 &&
+                        id.find_first_not_of("0123456789abcdefABCDEF-") == std::string::npos;
+    if (isUuid)
+        std::ranges::transform(id, id.begin(), [](char letter) { return static_cast<char>(letter | 0x20); });
+    return id;
 }
 
 bool hasAccess(const Record& subscription, Instant now) {

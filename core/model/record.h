@@ -131,9 +131,13 @@ struct Record {
     std::optional<Instant> acknowledgeBy; ///< Google refunds the purchase then, unless the app acknowledges it.
     std::optional<Doubt> doubt;
     Items items;
+    std::optional<std::string> account; ///< The merchant's own id of the customer, where this record carries it.
 
     bool operator==(const Record&) const = default;
 };
+
+/// A UUID in lower case, since Apple sends it so and apps print it in capitals. Any other id as it is.
+std::string canonicalAccount(std::string id);
 
 bool hasAccess(const Record& subscription, Instant now);
 

@@ -109,6 +109,7 @@ void merge(SubscriptionState& state, const SubscriptionFact& fact, const When& w
 
     noteAccount(state, account, stamp);
     offerTerms(state, fact.terms, stamp);
+    keepGreatest(state.canceledAt, fact.canceledAt);
     if (fact.isFinal)
         keepLeast(state.finalAt, std::optional(stamp.at));
     if (fact.refunded && (*fact.refunded || !undated))

@@ -21,10 +21,10 @@ constexpr std::size_t mostPages = 10'000;
 Duration waitForTurn(const ApiRules& rules) {
     using Clock = std::chrono::steady_clock;
     static std::mutex mutex;
-    static std::map<std::string, Clock::time_point> turns;
+    static std::map<std::pair<std::string, int>, Clock::time_point> turns;
     const std::scoped_lock lock(mutex);
     const auto now = Clock::now();
-    Clock::time_point& turn = turns[rules.name];
+    Clock::time_point& turn = turns[{rules.name, rules.requestsPerSecond}];
     turn = std::max(turn, now - 1s) + Duration(1s) / rules.requestsPerSecond;
     return std::chrono::ceil<Duration>(turn - now);
 }
@@ -64,12 +64,10 @@ json::value ApiClient::call(const OutgoingRequest& request, const std::stop_toke
     for (int tried = 1;; ++tried) {
         rest(waitForTurn(rules_), stop);
         ++callsMade_;
-        HttpReply reply = http_.send(request, stop);
+        const HttpReply& reply = lastReply_ = http_.send(request, stop);
         auto body = bodyOf(reply);
-        if (reply.isSuccess() && body && body->is_object()) {
-            lastReply_ = std::move(reply);
+        if (reply.isSuccess() && body && body->is_object())
             return std::move(*body);
-        }
         Diagnosis diagnosis = byStatus(reply);
         if (rules_.diagnose)
             rules_.diagnose(reply, body ? JsonView(*body) : JsonView(), diagnosis);

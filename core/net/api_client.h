@@ -36,7 +36,7 @@ struct Diagnosis {
 
 struct ApiRules {
     std::string name;
-    /// Shared by all clients of this name in the process.
+    /// Shared by all clients of this name and rate in the process.
     int requestsPerSecond = 20;
     /// Corrects what the status alone suggests.
     std::function<void(const HttpReply&, JsonView body, Diagnosis&)> diagnose;
@@ -55,7 +55,7 @@ public:
               const std::function<std::optional<std::string>(JsonView page)>& takePage, const std::stop_token& stop);
 
     std::int64_t callsMade() const { return callsMade_; }
-    /// Of the last successful call.
+    /// Of the last call.
     const HttpReply& lastReply() const { return lastReply_; }
 
 private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/checkout/checkout_settings.h"
 #include "core/database/address.h"
 #include "core/health/retention.h"
 #include "core/outbox/consumers.h"
@@ -19,6 +20,7 @@ struct Settings {
     std::chrono::seconds leaseLength{30};
     ProviderSettings providers;
     std::vector<ConsumerSettings> consumers;
+    CheckoutSettings checkout;
     Retention retention;
     std::int64_t reconcileCallsPerDay = 5000;
     Duration sampleInterval = 5s;

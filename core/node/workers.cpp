@@ -1,10 +1,12 @@
 #include "core/node/workers.h"
 
+#include "core/checkout/saga_worker.h"
 #include "core/control/requests.h"
 #include "core/health/lag.h"
 #include "core/outbox/messages.h"
 #include "core/outbox/relay.h"
 #include "core/recording/lookup_worker.h"
+#include "core/recording/policy.h"
 #include "core/recovery/reconciler.h"
 #include "core/recovery/run_worker.h"
 
@@ -16,6 +18,7 @@ namespace {
 
 constexpr int lookupsAtOnce = 4;
 constexpr int runsAtOnce = 2;
+constexpr int sagasAtOnce = 4;
 
 WorkerLoop::Step requestSteps(Connection& database) {
     return [&database](const std::stop_token&) {
@@ -40,6 +43,7 @@ struct Workers::Parts {
     LeaseKeeper leases;
     CommitCount commits = 0;
     RecorderOptions recording;
+    std::optional<checkout::SagaContext> sagas;
     std::list<WorkerLoop> relays;
     std::list<WorkerLoop> loops; ///< These wake the relays, so they go first.
 
@@ -48,10 +52,9 @@ struct Workers::Parts {
 
 Workers::Workers(const Settings& settings) : parts_(std::make_unique<Parts>(settings)) {
     Parts& parts = *parts_;
-    if (!settings.consumers.empty()) {
-        Connection database(settings.database);
-        registerConsumers(database, settings.consumers);
-    }
+    Connection database(settings.database);
+    registerConsumers(database, settings.consumers);
+    publishPolicy(database, settings);
     for (const ConsumerSettings& consumer : settings.consumers)
         parts.relays.emplace_back("relay " + consumer.name, settings.database,
                                   stepsOf<Relay>(consumer, &parts.leases, &parts.commits, makeSink));
@@ -75,6 +78,11 @@ Workers::Workers(const Settings& settings) : parts_(std::make_unique<Parts>(sett
     start("retention", stepsOf<Pruner>(settings.retention));
     if (settings.database.engine == Engine::Postgresql && !settings.consumers.empty())
         start("listening for commits", listeningSteps(parts.recording.onCommit));
+    if (parts.recording.canLookUp.contains(Provider::Stripe)) {
+        parts.sagas = {settings.providers.stripe.value(), settings.checkout, &parts.leases, parts.recording};
+        for (int count = 0; count < sagasAtOnce; ++count)
+            start("sagas", stepsOf<checkout::SagaWorker>(*parts.sagas));
+    }
     for (const Provider provider : parts.recording.canLookUp) {
         for (int count = 0; count < lookupsAtOnce; ++count)
             start("look-ups", stepsOf<LookupWorker>(provider, settings.providers, &parts.leases, parts.recording));
@@ -88,6 +96,15 @@ Workers::~Workers() {
 
 RecorderOptions Workers::recorderOptions() const {
     return parts_->recording;
+}
+
+const checkout::SagaContext* Workers::sagaContext() const {
+    return parts_->sagas ? &*parts_->sagas : nullptr;
+}
+
+void publishPolicy(Connection& database, const Settings& settings) {
+    if (const auto& stripe = settings.providers.stripe; stripe && stripe->accountKey)
+        setAccountKey(database, *stripe->accountKey);
 }
 
 } // namespace paydesk

@@ -44,11 +44,11 @@ std::map<std::int64_t, std::vector<Dispatch>> dispatchesOf(Connection& database,
                                              : Dispatch{row.text(1), DispatchState::Delivered, row.instant(2)});
                     });
     database.select(
-        "SELECT p.message, p.consumer, p.state, p.last_error FROM outbox o JOIN pending p ON p.owner = o.owner AND p.message = o.id "
+        "SELECT p.message, p.consumer, p.state, p.last_error, p.seq FROM outbox o JOIN pending p ON p.owner = o.owner AND p.message = o.id "
         "WHERE o.id IN (?*)",
         {messages}, [&](const SqlRow& row) {
             found[row.integer(0)].push_back(
-                {row.text(1), row.get<DispatchState>(2), std::nullopt, row.maybe<std::string>(3)});
+                {row.text(1), row.get<DispatchState>(2), std::nullopt, row.maybe<std::string>(3), row.integer(4)});
         });
     for (auto& [message, dispatches] : found)
         std::ranges::stable_sort(dispatches, {}, &Dispatch::consumer);

@@ -15,6 +15,7 @@ struct Dispatch {
     DispatchState state{};
     std::optional<Instant> deliveredAt;
     std::optional<std::string> error;
+    std::int64_t queueNumber = 0; ///< While it is undelivered.
 
     bool operator==(const Dispatch&) const = default;
 };

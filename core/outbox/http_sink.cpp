@@ -32,15 +32,8 @@ public:
     explicit HttpSink(ConsumerSettings consumer) : consumer_(std::move(consumer)) {}
 
     void start(std::int64_t tag, const Envelope& envelope) override {
-        const std::int64_t seconds = toSeconds(systemNow());
-        client_.start(tag, {consumer_.url,
-                            {{"Content-Type", "application/cloudevents+json"},
-                             {"webhook-id", envelope.id},
-                             {"webhook-timestamp", std::to_string(seconds)},
-                             {"webhook-signature", signWebhook(consumer_.key, envelope.id, seconds, envelope.body)}},
-                            envelope.body,
-                            consumer_.timeout,
-                            64U << 10U});
+        client_.start(tag, signedRequest(consumer_.url, consumer_.key, envelope.id, "application/cloudevents+json",
+                                         envelope.body, consumer_.timeout));
     }
 
     std::vector<SendResult> wait(Duration longest) override {
@@ -63,6 +56,19 @@ private:
 
 std::unique_ptr<Sink> makeHttpSink(const ConsumerSettings& consumer) {
     return std::make_unique<HttpSink>(consumer);
+}
+
+OutgoingRequest signedRequest(const std::string& url, std::string_view key, const std::string& id,
+                              const char* contentType, const std::string& body, Duration timeout) {
+    const std::int64_t seconds = toSeconds(systemNow());
+    return {url,
+            {{"Content-Type", contentType},
+             {"webhook-id", id},
+             {"webhook-timestamp", std::to_string(seconds)},
+             {"webhook-signature", signWebhook(key, id, seconds, body)}},
+            body,
+            timeout,
+            64U << 10U};
 }
 
 std::string signWebhook(std::string_view key, std::string_view id, std::int64_t seconds, std::string_view body) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/net/http_client.h"
 #include "core/outbox/consumers.h"
 
 namespace paydesk {
@@ -39,6 +40,9 @@ public:
 std::unique_ptr<Sink> makeHttpSink(const ConsumerSettings& consumer);
 std::unique_ptr<Sink> makeAmqpSink(const ConsumerSettings& consumer);
 
+/// A POST with the headers of Standard Webhooks.
+OutgoingRequest signedRequest(const std::string& url, std::string_view key, const std::string& id,
+                              const char* contentType, const std::string& body, Duration timeout);
 /// The `webhook-signature` of Standard Webhooks.
 std::string signWebhook(std::string_view key, std::string_view id, std::int64_t seconds, std::string_view body);
 

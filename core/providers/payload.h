@@ -9,6 +9,9 @@ namespace paydesk {
 /// Raised whenever a parser would read some stored payload differently.
 inline constexpr int parserVersion = 1;
 
+/// The keys of metadata under which merchants keep their reference to an order.
+inline constexpr auto orderKeys = names("order_id", "order", "orderId", "order_number", "order_reference");
+
 struct Parsed {
     std::string eventId; ///< The content's hash, where the provider gave no id.
     std::optional<std::string> type;
@@ -18,8 +21,9 @@ struct Parsed {
     std::vector<RecordKey> mentions; ///< Records that show it in their timeline, though it says nothing of them.
     std::optional<RecordKey> lookup; ///< It only says that this has changed, and waits for the provider's answer.
     std::string note;
-    bool isIncomplete = false; ///< The note is a warning: something that should have made a record could not.
-    bool hasFailed = false;    ///< The note is the error.
+    bool isIncomplete = false;       ///< The note is a warning: something that should have made a record could not.
+    bool hasFailed = false;          ///< The note is the error.
+    std::vector<std::string> people; ///< Customer ids and e-mail addresses in an object that gave no facts.
 
     /// The record that it is mainly about.
     std::optional<RecordKey> subject() const;

@@ -11,6 +11,7 @@ struct StripeSettings {
     std::vector<std::string> webhookSecrets;
     std::string apiKey;
     std::string apiBase = "https://api.stripe.com";
+    std::optional<std::string> accountKey;
 };
 
 struct AppleSettings {

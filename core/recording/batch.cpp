@@ -1,6 +1,7 @@
 #include "core/recording/batch.h"
 
 #include "core/base/clock.h"
+#include "core/recording/erasure.h"
 #include "core/recording/lookups.h"
 
 #include <algorithm>
@@ -41,6 +42,12 @@ std::vector<Receipt> Batch::record(Versions& seen) {
     if (occasion.lease)
         fence(context_.database, *occasion.lease);
     records_.lock(keysOf(deliveries_));
+    // Only now: an erasure holds the same locks until it commits.
+    policy_ = readPolicy(context_.database);
+    context_.circumstances.accountKey = policy_.accountKey;
+    cleared_ = withoutErased(context_.database, policy_, deliveries_);
+    if (!cleared_.empty())
+        journal_.replace(deliveries_ = cleared_);
     findConflicts(seen);
     // A lease's holder is never deferred, or two of them could wait for each other.
     if (!occasion.lease) {

@@ -2,6 +2,7 @@
 
 #include "core/recording/conflicts.h"
 #include "core/recording/journal_writer.h"
+#include "core/recording/policy.h"
 #include "core/recording/working_set.h"
 
 #include <set>
@@ -43,6 +44,8 @@ private:
 
     Context context_;
     std::span<const Delivery> deliveries_;
+    Policy policy_;
+    std::vector<Delivery> cleared_; ///< Of erased people's data.
     WorkingSet records_;
     JournalWriter journal_;
     std::map<std::string, std::string> leaseHolders_;

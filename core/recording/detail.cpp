@@ -35,15 +35,9 @@ DeliveryInfo readDelivery(const SqlRow& row) {
             row.text(12)};
 }
 
-std::vector<Record> selectRecords(Connection& database, std::string_view condition, const Values& values) {
-    return database.collect(fmt::format("SELECT {} FROM {} WHERE {}", shownRecordSelect(), shownRecordFrom, condition),
-                            values, readRecord);
-}
-
 /// The newest entries, newest first.
 std::vector<TimelineEntry> newestEntries(Connection& database, const RecordKey& key, int most) {
-    const auto owner = database.scalar("SELECT num FROM records WHERE id = ? AND provider = ? AND kind = ?",
-                                       {key.id, key.provider, key.kind});
+    const auto owner = numberOf(database, key);
     return database.collect(
         fmt::format(
             "SELECT {}, t.entry, t.recorded_at, t.verdict, t.version, t.detail FROM timeline t LEFT JOIN deliveries d "
@@ -93,23 +87,6 @@ void loadTimeline(Connection& database, const Record& owner, int most, RecordDet
     }
 }
 
-std::vector<AttemptInfo> attemptsOf(Connection& database, const RecordKey& payment) {
-    const auto stored =
-        database.scalar<std::string>("SELECT state FROM records WHERE id = ? AND provider = ? AND kind = ?",
-                                     {payment.id, payment.provider, payment.kind});
-    const Aggregate aggregate = stored ? decodeAggregate(*stored) : Aggregate{};
-    std::vector<AttemptInfo> attempts;
-    if (const auto* state = std::get_if<PaymentState>(&aggregate.state)) {
-        for (const Step& step : state->steps) {
-            if (step.role == StepRole::Attempt)
-                attempts.push_back({step.id, statusOf(step.phase.value.value_or(Phase::Pending)), step.createdAt,
-                                    step.method.value, step.failure.value});
-        }
-    }
-    std::ranges::stable_sort(attempts, {}, &AttemptInfo::createdAt);
-    return attempts;
-}
-
 std::vector<Record> linkedTo(Connection& database, const Record& owner) {
     std::vector<Record> linked;
     if (owner.key.kind == Kind::Payment && owner.parent) {
@@ -128,9 +105,32 @@ std::vector<Record> linkedTo(Connection& database, const Record& owner) {
 
 } // namespace
 
+std::vector<Record> selectRecords(Connection& database, std::string_view condition, const Values& values) {
+    return database.collect(fmt::format("SELECT {} FROM {} WHERE {}", shownRecordSelect(), shownRecordFrom, condition),
+                            values, readRecord);
+}
+
+Aggregate loadState(Connection& database, const RecordKey& key) {
+    const auto stored = columnOf<std::string>(database, key, "state");
+    return stored ? decodeAggregate(*stored) : Aggregate{};
+}
+
+std::vector<AttemptInfo> attemptsOf(const Aggregate& payment) {
+    std::vector<AttemptInfo> attempts;
+    if (const auto* state = std::get_if<PaymentState>(&payment.state)) {
+        for (const Step& step : state->steps) {
+            if (step.role == StepRole::Attempt)
+                attempts.push_back({step.id, statusOf(step.phase.value.value_or(Phase::Pending)), step.createdAt,
+                                    step.method.value, step.failure.value, step.checks.value, step.wasHeld,
+                                    step.amount.value});
+        }
+    }
+    std::ranges::stable_sort(attempts, {}, &AttemptInfo::createdAt);
+    return attempts;
+}
+
 std::optional<Record> findRecord(Connection& database, const RecordKey& key) {
-    auto found =
-        selectRecords(database, "r.id = ? AND r.provider = ? AND r.kind = ?", {key.id, key.provider, key.kind});
+    auto found = selectRecords(database, isRecord, valuesOf(key));
     return !found.empty() && found.front().status ? std::optional(std::move(found.front())) : std::nullopt;
 }
 
@@ -152,7 +152,7 @@ std::optional<RecordDetail> loadDetail(Connection& database, const RecordKey& ke
             ownerOf(*record) == key ? *record : findRecord(database, ownerOf(*record)).value_or(*record);
         RecordDetail detail{.record = *record,
                             .balance = balanceOf(owner),
-                            .attempts = attemptsOf(database, key),
+                            .attempts = attemptsOf(loadState(database, key)),
                             .linked = linkedTo(database, owner)};
         std::erase_if(detail.linked, [&](const Record& other) { return other.key == key; });
         if (owner.key != key)

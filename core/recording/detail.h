@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/database/connection.h"
+#include "core/model/aggregate.h"
 #include "core/model/fields.h"
 #include "core/model/verdict.h"
 #include "core/outbox/dispatches.h"
@@ -54,6 +55,9 @@ struct AttemptInfo {
     std::optional<Instant> createdAt;
     std::optional<std::string> method;
     std::optional<std::string> failure;
+    std::optional<CardChecks> checks;
+    bool wasHeld = false;
+    std::optional<MinorUnits> amount;
 
     bool operator==(const AttemptInfo&) const = default;
 };
@@ -69,6 +73,11 @@ struct RecordDetail {
 };
 
 std::optional<Record> findRecord(Connection& database, const RecordKey& key);
+/// Records as people see them, listed or not. `condition` is on the table called `r`.
+std::vector<Record> selectRecords(Connection& database, std::string_view condition, const Values& values);
+/// Empty for an unknown record, and for a refund or dispute.
+Aggregate loadState(Connection& database, const RecordKey& key);
+std::vector<AttemptInfo> attemptsOf(const Aggregate& payment);
 /// The listed records with this id, a payment first. An App Store id can name several kinds.
 std::vector<RecordKey> findKeys(Connection& database, Provider provider, const std::string& id);
 

@@ -11,6 +11,8 @@ class JournalWriter {
 public:
     JournalWriter(Connection& database, RowNumbers& numbers, std::span<const Delivery> deliveries);
 
+    /// Before `claim`: the same deliveries with other payloads.
+    void replace(std::span<const Delivery> deliveries) { deliveries_ = deliveries; }
     /// Gives each delivery its id and enters it in the inbox. Where that alone settles a delivery, its receipt has a
     /// verdict afterwards: rejected, duplicate, or that of another worker who took it from the queue first.
     void claim(bool isReplay);

@@ -2,6 +2,7 @@
 
 #include "core/model/decide.h"
 #include "core/recording/delivery.h"
+#include "core/recording/policy.h"
 #include "core/recording/record_rows.h"
 
 #include <algorithm>
@@ -11,22 +12,29 @@
 namespace paydesk {
 namespace {
 
+struct Rules {
+    bool announce = false;
+    Deciding deciding{};
+    std::string accountKey;
+};
+
 struct RecordRow {
     RecordKey key;
     std::int64_t number = 0;
 };
 
-void applyFacts(const RecordKey& key, const std::vector<Fact>& facts, Aggregate& aggregate) {
+void applyFacts(const RecordKey& key, const std::vector<Fact>& facts, const Rules& rules, Aggregate& aggregate) {
     std::vector<const Fact*> own;
     for (const Fact& fact : facts) {
         if (fact.record == key)
             own.push_back(&fact);
     }
     if (!own.empty())
-        absorb(aggregate, own);
+        absorb(aggregate, own, rules.accountKey);
 }
 
-std::vector<Aggregate> rebuildFromJournal(Connection& database, std::span<const RecordRow> records) {
+std::vector<Aggregate> rebuildFromJournal(Connection& database, std::span<const RecordRow> records,
+                                          const Rules& rules) {
     std::vector<Aggregate> aggregates(records.size());
     std::map<std::int64_t, std::size_t> places;
     std::vector<std::int64_t> numbers;
@@ -41,7 +49,7 @@ std::vector<Aggregate> rebuildFromJournal(Connection& database, std::span<const 
         {numbers}, [&](const SqlRow& row) {
             const std::size_t place = places.at(row.integer(0));
             const Parsed parsed = parseStored(row.get<Provider>(1), row.bytes(2));
-            applyFacts(records[place].key, parsed.facts, aggregates[place]);
+            applyFacts(records[place].key, parsed.facts, rules, aggregates[place]);
             for (const Fact& fact : parsed.facts) {
                 if (fact.record.kind == Kind::Invoice && records[place].key.kind == Kind::Payment)
                     invoiceIds.insert(fact.record.id);
@@ -56,14 +64,14 @@ std::vector<Aggregate> rebuildFromJournal(Connection& database, std::span<const 
                              return RecordRow{{row.text(0), row.get<Provider>(1), row.get<Kind>(2)}, row.integer(3)};
                          });
     std::erase_if(invoices, [](const RecordRow& row) { return row.key.kind != Kind::Invoice; });
-    const auto rebuilt = rebuildFromJournal(database, invoices);
+    const auto rebuilt = rebuildFromJournal(database, invoices, rules);
     std::map<RecordKey, std::vector<Fact>> shares;
     for (std::size_t index = 0; index < invoices.size(); ++index) {
         for (Fact& share : factsForPayments(invoices[index].key, rebuilt[index]))
             shares[share.record].push_back(std::move(share));
     }
     for (std::size_t place = 0; place < records.size(); ++place)
-        applyFacts(records[place].key, shares[records[place].key], aggregates[place]);
+        applyFacts(records[place].key, shares[records[place].key], rules, aggregates[place]);
     return aggregates;
 }
 
@@ -98,7 +106,7 @@ struct StoredRoot {
 };
 
 Rebuilding compare(const StoredRoot& root, Aggregate rebuilt, const std::map<RecordKey, Record>& claims,
-                   std::span<const Record* const> own, bool announce) {
+                   std::span<const Record* const> own, const Rules& rules) {
     const RecordKey& key = root.record.key;
     Rebuilding plan{.stored = {root.record, {}}};
     try {
@@ -123,20 +131,21 @@ Rebuilding compare(const StoredRoot& root, Aggregate rebuilt, const std::map<Rec
             return !claim.status || std::ranges::find(records, claim) != records.end();
         };
     };
-    if (!plan.stateProblem.empty() || plan.stored.root != plan.rebuilt.root ||
+    if (rules.deciding == Deciding::Always || !plan.stateProblem.empty() || plan.stored.root != plan.rebuilt.root ||
         !std::ranges::all_of(plan.stored.claims, isIn(plan.rebuilt.claims)) ||
         !std::ranges::all_of(plan.rebuilt.claims, isIn(plan.stored.claims)))
-        plan.decision = decideCorrection(plan.stored, std::move(rebuilt), announce);
+        plan.decision = decideCorrection(plan.stored, std::move(rebuilt), rules.announce);
     return plan;
 }
 
-void planSome(Connection& database, std::span<const StoredRoot> roots, bool announce, std::vector<Rebuilding>& plans) {
+void planSome(Connection& database, std::span<const StoredRoot> roots, const Rules& rules,
+              std::vector<Rebuilding>& plans) {
     std::vector<RecordRow> rows;
     for (const StoredRoot& root : roots)
         rows.push_back({root.record.key, root.number});
     std::vector<Aggregate> rebuilt;
     try {
-        rebuilt = rebuildFromJournal(database, rows);
+        rebuilt = rebuildFromJournal(database, rows, rules);
     } catch (const DatabaseError&) {
         throw;
     } catch (const std::exception& error) {
@@ -144,8 +153,8 @@ void planSome(Connection& database, std::span<const StoredRoot> roots, bool anno
             plans.push_back({.stored = {roots.front().record, {}}, .failure = error.what()});
             return;
         }
-        planSome(database, roots.first(roots.size() / 2), announce, plans);
-        planSome(database, roots.subspan(roots.size() / 2), announce, plans);
+        planSome(database, roots.first(roots.size() / 2), rules, plans);
+        planSome(database, roots.subspan(roots.size() / 2), rules, plans);
         return;
     }
     const auto claims = claimsOf(database, rows, rebuilt);
@@ -153,12 +162,13 @@ void planSome(Connection& database, std::span<const StoredRoot> roots, bool anno
     for (const auto& [key, claim] : claims)
         byOwner[ownerOf(claim)].push_back(&claim);
     for (std::size_t index = 0; index < roots.size(); ++index)
-        plans.push_back(compare(roots[index], std::move(rebuilt[index]), claims, byOwner[rows[index].key], announce));
+        plans.push_back(compare(roots[index], std::move(rebuilt[index]), claims, byOwner[rows[index].key], rules));
 }
 
 } // namespace
 
-std::vector<Rebuilding> planRebuilds(Connection& database, const std::vector<RecordKey>& keys, bool announce) {
+std::vector<Rebuilding> planRebuilds(Connection& database, const std::vector<RecordKey>& keys, bool announce,
+                                     Deciding deciding) {
     const auto own = static_cast<int>(recordColumns().size());
     const std::set wanted(keys.begin(), keys.end());
     std::vector<std::string> ids;
@@ -174,7 +184,7 @@ std::vector<Rebuilding> planRebuilds(Connection& database, const std::vector<Rec
     std::vector<Rebuilding> plans;
     plans.reserve(roots.size());
     if (!roots.empty())
-        planSome(database, roots, announce, plans);
+        planSome(database, roots, {announce, deciding, readPolicy(database).accountKey}, plans);
     return plans;
 }
 

@@ -14,7 +14,10 @@ struct Rebuilding {
     std::optional<Decision> decision; ///< None if it is right as it is.
 };
 
+enum class Deciding : std::uint8_t { WhereWrong, Always };
+
 /// For those of the records that have a row and own their state. It writes nothing.
-std::vector<Rebuilding> planRebuilds(Connection& database, const std::vector<RecordKey>& keys, bool announce);
+std::vector<Rebuilding> planRebuilds(Connection& database, const std::vector<RecordKey>& keys, bool announce,
+                                     Deciding deciding = Deciding::WhereWrong);
 
 } // namespace paydesk

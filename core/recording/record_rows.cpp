@@ -43,6 +43,7 @@ constexpr std::tuple storedMembers{
     Stored{"acknowledge_by", &Record::acknowledgeBy},
     Stored{"doubt", &Record::doubt},
     Stored{"items", &Record::items},
+    Stored{"account", &Record::account},
 };
 
 static_assert(std::tuple_size_v<decltype(storedMembers)> + 1 == boost::pfr::tuple_size_v<Record>,

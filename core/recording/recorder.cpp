@@ -2,7 +2,9 @@
 
 #include "core/base/clock.h"
 #include "core/recording/batch.h"
+#include "core/recording/erasure.h"
 #include "core/recording/rebuild.h"
+#include "core/recording/record_rows.h"
 
 #include <algorithm>
 #include <spdlog/spdlog.h>
@@ -95,7 +97,8 @@ std::vector<Receipt> Recorder::setAside(std::span<const Delivery> deliveries, bo
                                         const std::string& reason) {
     std::vector<Receipt> receipts;
     commit([&] {
-        JournalWriter journal(database_, numbers_, deliveries);
+        const auto cleared = withoutErased(database_, readPolicy(database_), deliveries);
+        JournalWriter journal(database_, numbers_, cleared.empty() ? deliveries : cleared);
         journal.claim(false);
         std::vector<Conflict> conflicts;
         for (std::size_t index = 0; index < deliveries.size(); ++index) {
@@ -108,9 +111,7 @@ std::vector<Receipt> Recorder::setAside(std::span<const Delivery> deliveries, bo
             }
             journal.defer(index, subject ? toString(*subject) : "", reason, announce);
             if (subject && !deliveries[index].storedAs) {
-                const auto version =
-                    database_.scalar("SELECT version FROM records WHERE id = ? AND provider = ? AND kind = ?",
-                                     {subject->id, subject->provider, subject->kind});
+                const auto version = columnOf(database_, *subject, "version");
                 conflicts.push_back({*subject, version.value_or(0), std::nullopt, writerName(deliveries[index]),
                                      std::nullopt, ConflictOutcome::Exhausted});
             }
@@ -121,20 +122,49 @@ std::vector<Receipt> Recorder::setAside(std::span<const Delivery> deliveries, bo
     return receipts;
 }
 
-bool Recorder::setArchived(const RecordKey& key, bool archived, const std::string& actor, const std::string& reason) {
+bool Recorder::amend(const RecordKey& key, const std::function<Decision(Aggregate)>& decide, const std::string& actor,
+                     std::string reason) {
     // The caller's transaction may yet fail, so no reservation may outlive this call.
     RowNumbers numbers;
     WorkingSet records(database_, numbers);
     records.lock({key});
     if (!isOneOf(key.kind, Kind::Payment, Kind::Subscription) || !viewOf(key, records.aggregateOf(key)).root.status)
         throw InputError(fmt::format("there is no {} payment or subscription {}", nameOf(key.provider), key.id));
-    Decision decision = decideArchiving(key, records.takeAggregate(key), archived);
+    Decision decision = decide(records.takeAggregate(key));
     if (decision.verdict != Verdict::Applied)
         return false;
-    decision.reason = fmt::format("{}: {}", archived ? "Archived" : "Restored", reason);
+    decision.reason = std::move(reason);
     records.accept(key, std::move(decision), {std::nullopt, systemNow(), actor});
     records.write();
     return true;
+}
+
+bool Recorder::setArchived(const RecordKey& key, bool archived, const std::string& actor, const std::string& reason) {
+    return amend(
+        key, [&](Aggregate state) { return decideArchiving(key, std::move(state), archived); }, actor,
+        fmt::format("{}: {}", archived ? "Archived" : "Restored", reason));
+}
+
+bool Recorder::assign(const RecordKey& key, const std::string& account, const std::string& actor,
+                      const std::string& reason) {
+    return amend(
+        key, [&](Aggregate state) { return decideAssignment(key, std::move(state), account); }, actor,
+        "Assigned: " + reason);
+}
+
+void Recorder::erase(const Erasure& erasure, const std::string& actor) {
+    RowNumbers numbers;
+    WorkingSet records(database_, numbers);
+    records.lockWithoutState(erasure.records);
+    const std::vector<RecordKey> reached = eraseFromJournal(database_, erasure);
+    records.lockWithoutState(reached);
+    for (Rebuilding& plan : planRebuilds(database_, reached, false, Deciding::Always)) {
+        if (plan.decision)
+            records.accept(plan.stored.root.key, std::move(*plan.decision),
+                           {std::nullopt, systemNow(), actor, "The customer's personal data was erased."});
+    }
+    records.write();
+    eraseFromTimelines(database_, reached);
 }
 
 void Recorder::addRemark(const RecordKey& key, Verdict verdict, const std::string& actor, std::string text) {

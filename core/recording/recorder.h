@@ -8,6 +8,9 @@
 
 namespace paydesk {
 
+struct Decision;
+struct Erasure;
+
 struct Receipt {
     std::int64_t delivery = 0;
     Verdict verdict{};
@@ -57,6 +60,10 @@ public:
     /// record.
     bool setArchived(const RecordKey& key, bool archived, const std::string& actor, const std::string& reason);
 
+    /// As `setArchived`.
+    bool assign(const RecordKey& key, const std::string& account, const std::string& actor, const std::string& reason);
+    /// Within the caller's transaction. Clears the person from the journal, and rebuilds their records from that.
+    void erase(const Erasure& erasure, const std::string& actor);
     /// Within the caller's transaction: a timeline entry that changes nothing.
     void addRemark(const RecordKey& key, Verdict verdict, const std::string& actor, std::string text);
 
@@ -68,6 +75,8 @@ public:
 private:
     std::vector<Receipt> setAside(std::span<const Delivery> deliveries, bool announce, Verdict verdict,
                                   const std::string& reason);
+    bool amend(const RecordKey& key, const std::function<Decision(Aggregate)>& decide, const std::string& actor,
+               std::string reason);
     void commit(const std::function<void()>& work);
 
     Connection& database_;

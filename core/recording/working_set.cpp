@@ -1,5 +1,7 @@
 #include "core/recording/working_set.h"
 
+#include "core/recording/search_terms.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -69,6 +71,7 @@ void WorkingSet::read(const std::vector<RecordKey>& keys, bool withState) {
                                  .firstSeenAt = row.instant(6),
                                  .aggregate =
                                      row.isNull(7) || !withState ? Aggregate{} : decodeAggregate(row.bytes(7))};
+                         root.indexedAttempts = withState ? std::optional(countAttempts(root.aggregate)) : std::nullopt;
                      });
 }
 
@@ -113,6 +116,12 @@ void WorkingSet::accept(const RecordKey& key, Decision decision, const EntryOrig
     root.aggregate = std::move(decision.aggregate);
     root.view = std::move(decision.view);
     root.claimsToWrite.insert(decision.claimsToWrite.begin(), decision.claimsToWrite.end());
+    for (const FieldChange& change : decision.changes) {
+        if (const auto old = termsBefore(change)) {
+            root.indexedAttempts.reset();
+            root.oldTerms.insert(root.oldTerms.end(), old->begin(), old->end());
+        }
+    }
     EntryDetail detail{std::move(decision.reason), origin.actor, std::move(decision.changes), {}};
     for (Message& message : decision.messages) {
         const std::int64_t number = numbers_.next(database_);
@@ -167,6 +176,7 @@ void WorkingSet::write() {
         throw DatabaseError(Trouble::Contention, "a record's version moved while it was being decided");
     database_.update(notedRecords, 1, noted);
     writeClaims();
+    writeTerms();
     database_.insert(timeline, timeline_);
     storeMessages(database_, messages_);
 }
@@ -191,6 +201,22 @@ void WorkingSet::writeClaims() {
     }
     database_.insert(newRecords(), inserted, OnDuplicate::Skip);
     database_.update(changedClaims, keyColumnCount, changed);
+}
+
+void WorkingSet::writeTerms() {
+    static const Table table{"terms", {{"term", Text}, {"owner", Integer}}};
+    Values cells;
+    for (auto& [key, root] : roots_) {
+        if (!root.view || root.indexedAttempts == countAttempts(root.aggregate))
+            continue;
+        const std::set<std::string> terms = termsOf(root.view->root, root.aggregate);
+        for (const std::string& term : terms)
+            appendRow(cells, term, root.number);
+        std::erase_if(root.oldTerms, [&](const std::string& term) { return terms.contains(term); });
+        if (!root.oldTerms.empty())
+            database_.execute("DELETE FROM terms WHERE term IN (?*) AND owner = ?", {root.oldTerms, root.number});
+    }
+    database_.insert(table, cells, OnDuplicate::Skip);
 }
 
 void WorkingSet::makeRoom(Connection& database, RowNumbers& numbers, std::vector<RecordKey> keys, Instant now) {

@@ -56,12 +56,16 @@ private:
         Aggregate aggregate;
         std::optional<View> view; ///< Once it has been decided.
         bool isTouched = false;
+        /// How many of its charges the search index has. None if its terms may have changed otherwise.
+        std::optional<std::int64_t> indexedAttempts = 0;
+        std::vector<std::string> oldTerms;
     };
 
     void read(const std::vector<RecordKey>& keys, bool withState = true);
     void addEntry(Root& root, Verdict verdict, EntryDetail detail, const EntryOrigin& origin);
     Root& touch(const RecordKey& key, Instant at);
     void writeClaims();
+    void writeTerms();
 
     Connection& database_;
     RowNumbers& numbers_;

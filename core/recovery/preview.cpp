@@ -2,11 +2,15 @@
 
 #include "core/base/clock.h"
 #include "core/outbox/redelivery.h"
+#include "core/recording/erasure.h"
 #include "core/recording/rebuild.h"
 #include "core/recording/recorder.h"
+#include "core/recovery/erased_previews.h"
 
 #include <algorithm>
+#include <array>
 #include <fmt/format.h>
+#include <utility>
 
 namespace paydesk {
 namespace {
@@ -56,8 +60,9 @@ std::optional<Aggregate> decodeIfWhole(std::string_view bytes) {
 } // namespace
 
 Preview::Preview(Connection& database, Run& run, std::set<Provider> canLookUp)
-    : database_(database), run_(run), canLookUp_(std::move(canLookUp)),
-      circumstances_{run.spec.announces(), newsSince(database), run.spec.kind == RunKind::Backfill} {}
+    : database_(database), run_(run), canLookUp_(std::move(canLookUp)), policy_(readPolicy(database)),
+      circumstances_{run.spec.announces(), newsSince(database), run.spec.kind == RunKind::Backfill,
+                     policy_.accountKey} {}
 
 void Preview::load(const std::vector<RecordKey>& keys) {
     std::set<RecordKey> wanted;
@@ -98,7 +103,7 @@ void Preview::count(RunItem& item, const Record& before, const Decision& decisio
     if (const Instant now = systemNow(); hasAccess(before, now) != hasAccess(after, now)) {
         const bool gains = hasAccess(after, now);
         ++(gains ? forecast.gainAccess : forecast.loseAccess);
-        item.note += fmt::format("{} {} access. ", either(after.customerName, after.customer).value_or("The customer"),
+        item.note += fmt::format("{} {} access. ", after.customer ? "The customer " + *after.customer : "The customer",
                                  gains ? "gains" : "loses");
     }
 }
@@ -187,6 +192,13 @@ void Preview::addPayloads(std::vector<RunItem> items) {
         events.push_back(parsed.back().eventId);
     }
     load(keys);
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        if (RunItem& item = items[index];
+            policy_.hasErasures && findErased(database_, policy_, std::array{&std::as_const(parsed[index])}).front()) {
+            item.packed = withoutPersonalData(item.packed, policy_);
+            parsed[index].facts = parseStored(item.provider, item.packed).facts;
+        }
+    }
     std::set<std::pair<std::string, Provider>> known;
     database_.select("SELECT event_id, provider FROM inbox WHERE event_id IN (?*)", {events},
                      [&](const SqlRow& row) { known.emplace(row.text(0), row.get<Provider>(1)); });
@@ -255,8 +267,10 @@ void Preview::store(const std::vector<std::pair<std::string, std::string>>& putB
                               {{"run", SqlType::Integer}, {"resource", SqlType::Text}, {"state", SqlType::Bytes}}};
     storeItems(database_, run_.id, items_);
     Values cells;
-    for (const auto& [key, packed] : putBy)
-        appendRow(cells, run_.id, key, Blob{packed});
+    for (const auto& [key, packed] : putBy) {
+        const bool isErased = speaksOfErased(database_, policy_, run_.spec.filter.provider, packed);
+        appendRow(cells, run_.id, key, Blob{isErased ? withoutPersonalData(packed, policy_) : packed});
+    }
     std::vector<std::string> resources;
     for (const RecordKey& key : changed_)
         appendRow(cells, run_.id, resources.emplace_back(toString(key)),

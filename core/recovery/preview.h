@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/decide.h"
+#include "core/recording/policy.h"
 #include "core/recovery/run_store.h"
 
 #include <set>
@@ -31,6 +32,7 @@ private:
     Connection& database_;
     Run& run_;
     std::set<Provider> canLookUp_;
+    Policy policy_;
     Circumstances circumstances_;
     std::map<RecordKey, std::optional<Aggregate>> states_; ///< None where the stored state is damaged.
     std::set<RecordKey> changed_;

@@ -182,6 +182,14 @@ void storeItems(Connection& database, std::int64_t run, std::span<const RunItem>
     database.insert(table, cells);
 }
 
+void rewriteItems(Connection& database, std::int64_t run, std::span<const RunItem> items) {
+    static const Table table{"run_items", {{"run", Integer}, {"num", Integer}, {"changes", Text}, {"detail", Bytes}}};
+    Values cells;
+    for (const RunItem& item : items)
+        appendRow(cells, run, item.number, describe(item.changes), Blob{codec::encode(item)});
+    database.update(table, 2, cells);
+}
+
 void finishItems(Connection& database, std::int64_t run, std::span<const RunItem> items) {
     static const Table table{
         "run_items", {{"run", Integer}, {"num", Integer}, {"outcome", Text}, {"done", Integer}, {"note", Text}}};

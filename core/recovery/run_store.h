@@ -46,6 +46,8 @@ void resumeRun(Run& run, std::int64_t trial);
 void cancelRun(Run& run);
 
 void storeItems(Connection& database, std::int64_t run, std::span<const RunItem> items);
+/// After their changes and payloads have been edited.
+void rewriteItems(Connection& database, std::int64_t run, std::span<const RunItem> items);
 /// Marks them done, with their outcomes and notes.
 void finishItems(Connection& database, std::int64_t run, std::span<const RunItem> items);
 /// In order, after a number. `condition` is on the table's columns.

@@ -34,7 +34,7 @@ CREATE TABLE inbox (
     PRIMARY KEY (event_id, provider)
 ) {clustered};
 
--- Every kind of record. The columns from status to items follow from the state, which refunds and disputes leave
+-- Every kind of record. The columns from status to account follow from the state, which refunds and disputes leave
 -- to their payment. A row without a status is not listed.
 CREATE TABLE records (
     num             {int} PRIMARY KEY,
@@ -69,6 +69,7 @@ CREATE TABLE records (
     acknowledge_by  {int},
     doubt           {word},
     items           {bytes},
+    account         {key},
     sort_time       {int} NOT NULL,
     sort_amount     {int} NOT NULL,
     entries         {int} NOT NULL,
@@ -81,7 +82,10 @@ CREATE INDEX records_by_status ON records (kind, status, sort_time, num, provide
 [sqlite postgresql] CREATE INDEX records_by_parent ON records (parent) WHERE parent IS NOT NULL;
 [mysql] CREATE INDEX records_by_parent ON records (parent);
 [sqlite postgresql] CREATE INDEX records_by_customer ON records (customer) WHERE customer IS NOT NULL;
-[mysql] CREATE INDEX records_by_customer ON records (customer);
+[mysql] CREATE INDEX records_by_customer ON records (customer, kind, sort_time);
+[sqlite postgresql] CREATE INDEX records_by_account ON records (account) WHERE account IS NOT NULL;
+[mysql] CREATE INDEX records_by_account ON records (account);
+[sqlite postgresql] CREATE INDEX records_unowned ON records (kind, sort_time, num) WHERE customer IS NULL AND account IS NULL;
 [sqlite postgresql] CREATE INDEX records_to_acknowledge ON records (acknowledge_by) WHERE acknowledge_by IS NOT NULL;
 [mysql] CREATE INDEX records_to_acknowledge ON records (acknowledge_by);
 

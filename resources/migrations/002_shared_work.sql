@@ -86,6 +86,7 @@ CREATE TABLE notes (
     actor      {word} NOT NULL DEFAULT {login},
     target     {key} NOT NULL,
     written_at {int} NOT NULL,
+    kind       {word} NOT NULL,
     body       {text} NOT NULL
 ) {table};
 CREATE INDEX notes_by_target ON notes (target);

@@ -74,6 +74,12 @@ Receipt Ledger::import(const json::value& payload, bool announce) {
     return recorder.record(std::array{importOf(payload)}, announce).front();
 }
 
+RequestOutcome Ledger::submit(const Request& request) {
+    const std::int64_t id = fileRequest(*database, request);
+    carryOutRequests(*database);
+    return outcomeOf(*database, id).value();
+}
+
 json::value Ledger::record(Kind kind, const std::string& id, Provider provider) {
     const auto found = findRecord(*database, {id, provider, kind});
     return found ? json::value(toJson(*found, systemNow())) : json::value();

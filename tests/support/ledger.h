@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/control/requests.h"
 #include "core/listing/listing.h"
 #include "core/recording/detail.h"
 #include "core/recording/recorder.h"
@@ -38,6 +39,8 @@ struct Ledger {
     Receipt deliver(const json::value& payload, Provider provider = Provider::Stripe);
     Receipt import(const json::value& payload, bool announce = false);
 
+    /// Files it and carries it out.
+    RequestOutcome submit(const Request& request);
     /// Null if there is none.
     json::value record(Kind kind, const std::string& id, Provider provider = Provider::Stripe);
     json::value payment(const std::string& id) { return record(Kind::Payment, id); }

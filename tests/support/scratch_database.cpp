@@ -1,6 +1,8 @@
 #include "tests/support/scratch_database.h"
 
 #include "core/database/schema.h"
+#include "core/recording/delivery.h"
+#include "core/recovery/run_store.h"
 
 #include <QRandomGenerator>
 #include <fmt/format.h>
@@ -65,6 +67,30 @@ DatabaseAddress ScratchDatabase::createLogin(const std::string& prefix) {
                              ? fmt::format("CREATE ROLE {} LOGIN PASSWORD 'secret'", login.user)
                              : fmt::format("CREATE USER '{}'@'%' IDENTIFIED BY 'secret'", login.user));
     return login;
+}
+
+std::string ScratchDatabase::everything() {
+    const Engine engine = address_.engine;
+    const auto columns = connection_->collect(
+        engine == Engine::Sqlite
+            ? "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.type <> 'INTEGER'"
+            : fmt::format(
+                  "SELECT table_name, column_name FROM information_schema.columns WHERE data_type <> 'bigint' AND table_schema = {}",
+                  engine == Engine::Mysql ? "DATABASE()" : "current_schema()"),
+        {}, [](const SqlRow& row) { return std::pair(row.text(0), row.text(1)); });
+    std::string all;
+    const auto add = [&](std::string_view bytes) {
+        all.append(bytes.starts_with("\x01\x28\xB5\x2F\xFD") ? unpackPayload(bytes) : bytes).append("\n");
+    };
+    for (const auto& [table, column] : columns)
+        connection_->select(fmt::format("SELECT {} FROM {}", column, table), {},
+                            [&](const SqlRow& row) { add(row.bytes(0)); });
+    for (const std::int64_t run :
+         connection_->collect("SELECT id FROM runs", {}, [](const SqlRow& row) { return row.integer(0); })) {
+        for (const RunItem& item : loadItems(*connection_, run, 0, 1'000'000, std::nullopt))
+            add(item.packed);
+    }
+    return all;
 }
 
 } // namespace paydesk::test

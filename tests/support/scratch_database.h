@@ -29,6 +29,8 @@ public:
     /// A path in a temporary folder.
     QString path(const QString& name) const { return folder_.filePath(name); }
 
+    /// Every value of every table, with the journal and previews unpacked.
+    std::string everything();
     /// On a server, makes a login with no rights yet and the password "secret".
     DatabaseAddress createLogin(const std::string& prefix);
 

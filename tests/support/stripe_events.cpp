@@ -129,4 +129,15 @@ json::object capture(std::string_view intentId, std::int64_t after) {
     return eventOf("payment_intent.succeeded", after, intent(intentId, "succeeded"));
 }
 
+json::object paidBy(std::string_view name, std::string_view email, std::string_view lastFour) {
+    const json::object checks{{"cvc_check", "pass"}, {"address_postal_code_check", "fail"}};
+    const json::object card{{"brand", "visa"},
+                            {"last4", lastFour},
+                            {"checks", checks},
+                            {"three_d_secure", json::object{{"result", "authenticated"}}}};
+    return {{"billing_details",
+             json::object{{"name", name}, {"email", email}, {"address", json::object{{"line1", "7 Linden Lane"}}}}},
+            {"payment_method_details", json::object{{"type", "card"}, {"card", card}}}};
+}
+
 } // namespace paydesk::test

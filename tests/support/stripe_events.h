@@ -23,6 +23,8 @@ json::object olderEvent(std::string_view type, std::int64_t after, json::object 
 /// Of 100 dollars, like the charge, unless `more` says otherwise.
 json::object intent(std::string_view id, std::string_view status, const json::object& more = {});
 json::object charge(std::string_view id, std::string_view intent, const json::object& more = {});
+/// A charge's members for a named payer with a Visa card.
+json::object paidBy(std::string_view name, std::string_view email, std::string_view lastFour = "4242");
 /// Of the charge "ch_1" of `intent`, like the dispute.
 json::object refund(std::string_view id, std::string_view intent, std::int64_t amount,
                     std::string_view status = "succeeded");

@@ -165,6 +165,8 @@ private:
             (expiresAt < when_.at || transaction_["revocationPercentage"].integer().value_or(wholeShare) < wholeShare);
         if ((isRefunded() && !goesOn) || type_ == "REFUND_REVERSED")
             fact.refunded = isRefunded();
+        if (subtype_ == "AUTO_RENEW_DISABLED")
+            fact.canceledAt = when_.at;
         parsed.facts.push_back({subscription(), when_, std::move(fact)});
     }
 

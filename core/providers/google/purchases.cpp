@@ -139,7 +139,10 @@ private:
         const auto startedAt = terms.activeFrom;
         const bool isCompleted =
             terms.status != Status::Pending && !word.is("SUBSCRIPTION_STATE_PENDING_PURCHASE_CANCELED");
-        state(Kind::Subscription, token(), SubscriptionFact{.terms = std::move(terms)});
+        state(Kind::Subscription, token(),
+              SubscriptionFact{.terms = std::move(terms),
+                               .canceledAt = timeIn(
+                                   subscription_["canceledStateContext"]["userInitiatedCancellation"]["cancelTime"])});
         if (const auto linked = idIn(subscription_["linkedPurchaseToken"]); linked && isCompleted)
             endSubscription(*linked, startedAt);
         std::ranges::move(stateLater_, std::back_inserter(parsed_.facts));

@@ -17,16 +17,14 @@ void diagnose(const HttpReply& reply, JsonView body, Diagnosis& diagnosis) {
         diagnosis.worthRetrying = advice == "true";
 }
 
-/// A fifth of Stripe's limit in live mode and most of it in test mode: the merchant's own calls need the rest.
-constexpr int requestsPerSecond = 20;
-
 void append(json::array& objects, const json::array& more) {
     objects.insert(objects.end(), more.begin(), more.end());
 }
 
 } // namespace
 
-Api::Api(StripeSettings settings) : settings_(std::move(settings)), client_({"Stripe", requestsPerSecond, diagnose}) {}
+Api::Api(StripeSettings settings, int requestsPerSecond)
+    : settings_(std::move(settings)), client_({"Stripe", requestsPerSecond, diagnose}) {}
 
 OutgoingRequest Api::requestFor(const std::string& path) const {
     return {settings_.apiBase + "/v1/" + path,
@@ -39,18 +37,25 @@ json::value Api::get(const std::string& path) {
 
 json::array Api::list(const std::string& path) {
     json::array all;
+    page(path, [&](JsonView object) {
+        all.push_back(object.raw());
+        return true;
+    });
+    return all;
+}
+
+void Api::page(const std::string& path, const std::function<bool(JsonView)>& take) {
     client_.page(
         [&](const auto& cursor) {
             return requestFor(path + "limit=100" + (cursor ? "&starting_after=" + urlEncode(*cursor) : ""));
         },
         [&](JsonView page) {
             const auto objects = page["data"].elements();
-            for (const JsonView object : objects)
-                all.push_back(object.raw());
-            return page["has_more"].flag() == true && !objects.empty() ? idOf(objects.back()) : std::nullopt;
+            return std::ranges::all_of(objects, take) && page["has_more"].flag() == true && !objects.empty()
+                       ? idOf(objects.back())
+                       : std::nullopt;
         },
         stop_);
-    return all;
 }
 
 void Api::completeList(json::value& object, std::string_view member, const std::string& path) {

@@ -150,13 +150,17 @@ void readSubscription(Reading& reading, JsonView subscription) {
     fact.isFinal = fact.terms.status == Status::Ended;
     if (reading.previous.isObject() && &subscription.raw() == &reading.subject.raw())
         fact.before = termsBefore(reading);
+    fact.canceledAt = timeIn(subscription["canceled_at"]);
     reading.state(Kind::Subscription, ownId(subscription), std::move(fact));
+    reading.attachMetadata(subscription);
     reading.readObject(subscription["latest_invoice"]);
 }
 
 void readInvoice(Reading& reading, JsonView invoice) {
     Particulars particulars = reading.particularsOf(invoice);
     particulars.invoice = ownId(invoice);
+    if (invoice["billing_reason"].is("subscription_update"))
+        particulars.isProration = true;
     particulars.customerName = invoice["customer_name"].text();
     particulars.customerEmail = invoice["customer_email"].text();
     particulars.subscription = either(reading.follow(invoice["subscription"]),

@@ -62,6 +62,7 @@ bool carriesState(std::string_view type) {
 void readCustomer(Reading& reading, JsonView customer) {
     reading.state(Kind::Customer, ownId(customer),
                   CustomerFact{{.customerName = customer["name"].text(), .customerEmail = customer["email"].text()}});
+    reading.attachMetadata(customer);
 }
 
 using ObjectReader = void (*)(Reading&, JsonView);
@@ -87,6 +88,12 @@ void mentionLinks(Reading& reading, JsonView object) {
         const JsonView link = object["object"].is(kind) ? object["id"] : object[kind];
         return link.isText() ? idIn(link) : std::nullopt;
     };
+    for (const JsonView place :
+         {object["id"], object["customer"], object["email"], object["customer_email"], object["receipt_email"],
+          object["billing_details"]["email"], object["customer_details"]["email"]}) {
+        if (const auto text = place.isText() ? place.text() : std::nullopt)
+            reading.parsed.people.push_back(*text);
+    }
     reading.mention(Kind::Payment, either(linkTo("payment_intent"), linkTo("charge")));
     reading.mention(Kind::Subscription,
                     either(linkTo("subscription"), idOf(object["parent"]["subscription_details"]["subscription"])));
@@ -174,6 +181,19 @@ bool Reading::reportsReleases(JsonView object) const {
     return parsed.apiVersion ? *parsed.apiVersion < "2025-03-31" : object.has("invoice");
 }
 
+void Reading::attachMetadata(JsonView object) {
+    const auto add = [&](std::string_view name, JsonView value) {
+        if (auto text = value.isText() ? value.text() : std::nullopt;
+            text && text->size() <= longestId && !name.empty())
+            parsed.facts.back().metadata.emplace_back(name, std::move(*text));
+    };
+    if (const JsonView metadata = object["metadata"]; metadata.isObject()) {
+        for (const auto& [name, value] : metadata.raw().get_object())
+            add(name, JsonView(value));
+    }
+    add("client_reference_id", object["client_reference_id"]);
+}
+
 void Reading::mention(Kind kind, const std::optional<std::string>& id) {
     if (id)
         parsed.mentions.push_back({*id, Provider::Stripe, kind});
@@ -198,7 +218,7 @@ Particulars Reading::particularsOf(JsonView object) {
     Particulars particulars{.currency = currencyIn(object["currency"]),
                             .live = either(object["livemode"].flag(), live),
                             .customer = follow(object["customer"])};
-    for (const std::string_view name : {"order_id", "order", "orderId", "order_number", "order_reference"}) {
+    for (const std::string_view name : orderKeys) {
         if (const JsonView reference = object["metadata"][name]; reference.isText() && !particulars.order)
             particulars.order = reference.text();
     }

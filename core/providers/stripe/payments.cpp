@@ -50,6 +50,14 @@ std::optional<std::string> methodOf(JsonView charge) {
     return name;
 }
 
+std::optional<CardChecks> checksOf(JsonView charge) {
+    const JsonView card = charge["payment_method_details"]["card"];
+    const CardChecks checks{card["checks"]["cvc_check"].text(), card["checks"]["address_line1_check"].text(),
+                            card["checks"]["address_postal_code_check"].text(),
+                            card["three_d_secure"]["result"].text()};
+    return checks != CardChecks{} ? std::optional(checks) : std::nullopt;
+}
+
 /// States a refund or dispute, or says why it belongs to no payment.
 template <class ClaimFact> void stateClaim(Reading& reading, JsonView object, ClaimFact fact) {
     const auto intent = either(reading.follow(object["payment_intent"]), idOf(object["charge"]["payment_intent"]));
@@ -85,6 +93,15 @@ void stateStep(Reading& reading, const std::string& payment, Particulars particu
     reading.state(Kind::Payment, payment, PaymentFact{std::move(particulars), {}, std::move(step)});
 }
 
+Phase phaseOfIntent(const Reading& reading, JsonView intent) {
+    const Phase phase = lookUp(intent["status"], intentPhases);
+    if (phase != Phase::Pending)
+        return phase;
+    if (intent["last_payment_error"] || reading.isSubjectOf(intent, "payment_intent.payment_failed"))
+        return Phase::Failed;
+    return reading.isSubjectOf(intent, "payment_intent.created") ? Phase::Created : phase;
+}
+
 void readIntent(Reading& reading, JsonView intent) {
     Particulars particulars = reading.particularsOf(intent);
     particulars.customerEmail = intent["receipt_email"].text();
@@ -94,18 +111,13 @@ void readIntent(Reading& reading, JsonView intent) {
     StepFact step{
         .id = ownId(intent),
         .role = StepRole::Intent,
-        .phase = lookUp(intent["status"], intentPhases),
+        .phase = phaseOfIntent(reading, intent),
         .amount = amountIn(intent["amount"], particulars.currency),
         .captured = amountIn(intent["amount_received"], particulars.currency),
         .createdAt = timeIn(intent["created"]),
     };
-    if (const JsonView error = intent["last_payment_error"];
-        step.phase == Phase::Pending && (error || reading.isSubjectOf(intent, "payment_intent.payment_failed"))) {
-        step.phase = Phase::Failed;
+    if (const JsonView error = intent["last_payment_error"]; step.phase == Phase::Failed)
         step.failure = either(error["message"].text(), error["code"].text());
-    } else if (step.phase == Phase::Pending && reading.isSubjectOf(intent, "payment_intent.created")) {
-        step.phase = Phase::Created;
-    }
     if (step.phase == Phase::Captured)
         step.captured = either(step.captured, step.amount);
     if (step.phase == Phase::Captured && reading.isSubjectOf(intent, "payment_intent.succeeded"))
@@ -116,6 +128,7 @@ void readIntent(Reading& reading, JsonView intent) {
 
     const std::string id = step.id;
     stateStep(reading, id, std::move(particulars), std::move(step));
+    reading.attachMetadata(intent);
     reading.readList(intent["charges"]);
     reading.readObject(intent["latest_charge"]);
 }
@@ -135,6 +148,7 @@ void readCharge(Reading& reading, JsonView charge) {
         .createdAt = timeIn(charge["created"]),
         .method = methodOf(charge),
         .failure = either(charge["failure_message"].text(), charge["failure_code"].text()),
+        .checks = checksOf(charge),
     };
     if (step.phase == Phase::Authorized && charge["paid"].flag() == false)
         step.phase = Phase::Processing;
@@ -158,6 +172,7 @@ void readCharge(Reading& reading, JsonView charge) {
     const std::string id = step.id;
     const std::string payment = reading.follow(charge["payment_intent"]).value_or(id);
     stateStep(reading, payment, std::move(particulars), std::move(step));
+    reading.attachMetadata(charge);
     const std::size_t firstClaim = reading.parsed.facts.size();
     reading.readList(charge["refunds"]);
     reading.readObject(charge["dispute"]);
@@ -173,8 +188,10 @@ void readSession(Reading& reading, JsonView session) {
     reading.mention(Kind::Subscription, reading.follow(session["subscription"]));
     const auto payment = reading.follow(session["payment_intent"]);
     if (!payment) {
-        if (particulars.customer && (particulars.customerName || particulars.customerEmail))
+        if (particulars.customer && (particulars.customerName || particulars.customerEmail)) {
             reading.state(Kind::Customer, *particulars.customer, CustomerFact{particulars});
+            reading.attachMetadata(session);
+        }
         return;
     }
 
@@ -194,6 +211,7 @@ void readSession(Reading& reading, JsonView session) {
         step.phase = Phase::Failed;
     }
     stateStep(reading, *payment, std::move(particulars), std::move(step));
+    reading.attachMetadata(session);
 }
 
 void readRefund(Reading& reading, JsonView refund) {

@@ -22,6 +22,8 @@ struct Reading {
     template <class Body> void state(Kind kind, std::string id, Body body) {
         parsed.facts.push_back({{std::move(id), Provider::Stripe, kind}, when, std::move(body)});
     }
+    /// Gives the last fact the merchant's keys and values on `object`.
+    void attachMetadata(JsonView object);
     void mention(Kind kind, const std::optional<std::string>& id);
 
     /// The id behind a link, which may be an id, an expanded object or null. An expanded object is read too.
@@ -39,6 +41,7 @@ std::optional<MinorUnits> amountIn(JsonView place, const std::optional<Currency>
 /// An invoice's lines may be credits.
 std::optional<MinorUnits> signedAmountIn(JsonView place, const std::optional<Currency>& currency);
 
+Phase phaseOfIntent(const Reading& reading, JsonView intent);
 void readIntent(Reading& reading, JsonView intent);
 void readCharge(Reading& reading, JsonView charge);
 void readSession(Reading& reading, JsonView session);

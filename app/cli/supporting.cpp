@@ -1,0 +1,212 @@
+#include "app/cli/command.h"
+#include "app/cli/terminal.h"
+#include "core/base/clock.h"
+#include "core/base/errors.h"
+#include "core/listing/json_output.h"
+#include "core/listing/text_output.h"
+#include "core/support/charged_twice.h"
+#include "core/support/customers.h"
+#include "core/support/erasing.h"
+#include "core/support/evidence.h"
+#include "core/support/no_access.h"
+#include "core/support/search.h"
+#include "core/support/wording.h"
+
+#include <QSaveFile>
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace paydesk::cli {
+namespace {
+
+void printLine(const std::string& line) {
+    print(harmless(line) + '\n');
+}
+
+Exit find(Invocation& call) {
+    constexpr std::array<Column, 8> columns{{{"kind", "Kind"},
+                                             {"provider", "Provider"},
+                                             {"id", "Id"},
+                                             {"status", "Status"},
+                                             {"amount", "Amount", FieldType::Amount},
+                                             {"created_at", "Created"},
+                                             {"customer_name", "Customer"},
+                                             {"customer_email", "E-mail"}}};
+    const auto most = static_cast<int>(std::clamp<std::int64_t>(call.count("limit").value_or(30), 1, 1000));
+    const auto hits = search(call.database(), fmt::format("{}", fmt::join(call.arguments(), " ")), call.zone(), most);
+    std::vector<TablePrinter::Heading> headings;
+    for (const Column& column : columns)
+        headings.push_back({std::string(column.title), column.type == FieldType::Amount});
+    TablePrinter table(headings);
+    const auto field = [](const auto& value) { return value ? FieldValue(*value) : FieldValue(); };
+    for (const auto& [record, delivery] : hits) {
+        const std::array<FieldValue, columns.size()> values =
+            record ? std::array<FieldValue, columns.size()>{std::string(nameOf(record->key.kind)),
+                                                            std::string(nameOf(record->key.provider)),
+                                                            record->key.id,
+                                                            record->status ? std::string(nameOf(*record->status))
+                                                                           : FieldValue(),
+                                                            field(moneyOf(*record)),
+                                                            field(record->createdAt),
+                                                            field(record->customerName),
+                                                            field(record->customerEmail)}
+                   : std::array<FieldValue, columns.size()>{std::string("delivery"),
+                                                            std::string(nameOf(delivery.value().provider)),
+                                                            field(delivery.value().eventId),
+                                                            std::string(nameOf(delivery.value().verdict)),
+                                                            {},
+                                                            delivery.value().receivedAt};
+        if (call.flag("json")) {
+            json::object row = toJson(columns, values);
+            row["currency"] = record && record->currency ? json::value(record->currency->code()) : json::value();
+            printJson(row);
+            continue;
+        }
+        std::vector<std::string> cells;
+        for (const FieldValue& value : values)
+            cells.push_back(formatValue(value, FieldType::Text, call.zone()));
+        table.add(cells);
+    }
+    if (hits.empty())
+        complain("nothing matches; if the provider knows the id, \"paydesk resync\" fetches it");
+    else if (!call.flag("json"))
+        table.finish();
+    return Exit::Done;
+}
+
+Exit customer(Invocation& call) {
+    const auto found = loadCustomer(call.database(), call.arguments().front());
+    if (!found)
+        throw InputError("no customer has that id; \"paydesk search\" finds one by name or e-mail address");
+    json::object summary{{"id", found->id},
+                         {"name", found->name.value_or("")},
+                         {"email", found->email.value_or("")},
+                         {"has_access", found->hasAccess}};
+    if (call.flag("json")) {
+        json::array& records = summary["records"].emplace_array();
+        for (const Record& record : found->records)
+            records.emplace_back(toJson(record, systemNow())).as_object()["kind"] = nameOf(record.key.kind);
+    }
+    printSummary(summary, call.flag("json"));
+    if (call.flag("json"))
+        return Exit::Done;
+    print("\n");
+    TablePrinter table({{"When"}, {"Amount", true}, {"Id"}, {"What"}});
+    for (const Moment& moment : found->timeline)
+        table.add({formatTime(moment.at, call.zone()), moment.amount ? formatMoney(*moment.amount) : "",
+                   moment.record.id, moment.text});
+    table.finish();
+    return Exit::Done;
+}
+
+Exit evidence(Invocation& call) {
+    const QString path = QString::fromStdString(call.option("out").value_or(""));
+    const bool asJson = path.endsWith(".json", Qt::CaseInsensitive);
+    if (!asJson && !path.endsWith(".html", Qt::CaseInsensitive))
+        throw UsageError("--out takes a file whose name ends in .html or .json; the console also writes PDF");
+    const auto found = loadCase(call.database(), call.record());
+    if (!found)
+        throw InputError("evidence is about a dispute or a payment, and that is a subscription");
+    const WithNotes notes = call.flag("with-notes") ? WithNotes::Yes : WithNotes::No;
+    const std::string text = asJson ? json::serialize(evidenceJson(*found, notes, systemNow())) + '\n'
+                                    : evidenceHtml(*found, notes, systemNow());
+    QSaveFile file(path);
+    if (!file.open(QIODevice::WriteOnly) || file.write(text.data(), std::ssize(text)) < 0 || !file.commit())
+        throw std::runtime_error(
+            fmt::format("cannot write {}: {}", path.toStdString(), file.errorString().toStdString()));
+    printSummary({{"file", path.toStdString()}, {"bytes", text.size()}}, call.flag("json"));
+    return Exit::Done;
+}
+
+Exit chargedTwice(Invocation& call) {
+    for (const TwiceFinding& finding : explainChargedTwice(call.database(), call.record(), call.zone())) {
+        json::array records;
+        for (const Exhibit& exhibit : finding.exhibits)
+            records.emplace_back(exhibit.record.id);
+        if (call.flag("json")) {
+            printJson(json::object{{"verdict", nameOf(finding.verdict)},
+                                   {"explanation", finding.explanation},
+                                   {"records", records},
+                                   {"refund", finding.refund},
+                                   {"summary", finding.summary}});
+            continue;
+        }
+        printLine(fmt::format("{}. {}", finding.headline, finding.explanation));
+        for (const Exhibit& exhibit : finding.exhibits) {
+            std::string line = "  " + exhibit.heading + ':';
+            for (const LabelledText& fact : exhibit.facts)
+                line += fact.text.empty() ? "" : "  " + fact.text;
+            printLine(line);
+        }
+        printLine("  " + finding.refund);
+    }
+    return Exit::Done;
+}
+
+Exit noAccess(Invocation& call) {
+    const AccessChain chain = explainNoAccess(call.database(), call.record(), call.zone());
+    printSummary({{"broken", chain.broken ? json::value(nameOf(*chain.broken)) : json::value()},
+                  {"cause", chain.sentence},
+                  {"repair", chain.repair ? json::value(chain.repair->label) : json::value()},
+                  {"summary", chain.summary}},
+                 call.flag("json"));
+    return Exit::Done;
+}
+
+Exit assign(Invocation& call) {
+    return submitAndPrint(call, assignRequest(call.record(), call.arguments().at(2), {}));
+}
+
+Exit erase(Invocation& call) {
+    const Erasure erasure =
+        planErasure(call.database(), QString::fromStdString(call.arguments().front()).trimmed().toStdString());
+    if (!call.flag("apply")) {
+        const auto count = [&](Kind kind) { return std::ranges::count(erasure.records, kind, &RecordKey::kind); };
+        printSummary({{"payments", count(Kind::Payment)},
+                      {"subscriptions", count(Kind::Subscription)},
+                      {"stripe_customers", count(Kind::Customer)},
+                      {"other_deliveries", erasure.deliveries.size()}},
+                     call.flag("json"));
+        complain("nothing was erased; add --apply --reason TEXT, which cannot be undone");
+        return Exit::Done;
+    }
+    const Exit exit = submitAndPrint(call, eraseRequest(erasure, {}));
+    // Until then the old pages stay in the file, and older ones in its log.
+    if (!call.database().address().isShared())
+        call.database().execute("PRAGMA wal_checkpoint(TRUNCATE)");
+    return exit;
+}
+
+} // namespace
+
+std::vector<Command> supportCommands() {
+    return {
+        {"search",
+         "TEXT...",
+         "Find records by what a customer can tell you\n\nAny id or its beginning, a dashboard address, a name, an e-mail address, an order,\nor a card's last four digits with an amount or a date.",
+         {{"limit", "N", "At most this many rows (default: 30, at most 1000)"}},
+         find},
+        {"customer", "ID", "Show a customer's history with all providers", {}, customer},
+        {"evidence",
+         "PROVIDER ID",
+         "Write the evidence for a dispute or a payment",
+         {{"out", "FILE", "Ending in .html or .json (required)"},
+          {"with-notes", "", "Include the staff's notes"},
+          kindOption},
+         evidence},
+        {"charged-twice", "PROVIDER ID", "Say whether a customer was charged twice", {kindOption}, chargedTwice},
+        {"no-access", "PROVIDER ID", "Say why a purchase has given no access", {kindOption}, noAccess},
+        {"assign",
+         "PROVIDER ID CUSTOMER",
+         "Give a payment or subscription to a customer",
+         {reasonOption, kindOption},
+         assign},
+        {"erase-customer",
+         "CUSTOMER",
+         "Remove a person's name, e-mail and address for good\n\nCUSTOMER is your id of them, Stripe's, or an e-mail address. It only counts without --apply.",
+         {{"apply", "", "Erase"}, reasonOption},
+         erase},
+    };
+}
+
+} // namespace paydesk::cli

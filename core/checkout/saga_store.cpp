@@ -1,0 +1,122 @@
+#include "core/checkout/saga_store.h"
+
+#include "core/base/errors.h"
+#include "core/model/codec.h"
+#include "core/providers/personal_data.h"
+
+#include <fmt/format.h>
+
+namespace paydesk {
+namespace {
+
+using enum SqlType;
+
+std::vector<Saga> selectSagas(Connection& database, std::string_view condition, const Values& values) {
+    return database.collect(fmt::format("SELECT state FROM sagas WHERE {}", condition), values,
+                            [](const SqlRow& row) { return codec::decode<Saga>(row.bytes(0)); });
+}
+
+std::optional<Saga> onlyOne(std::vector<Saga> sagas) {
+    return sagas.empty() ? std::nullopt : std::optional(std::move(sagas.front()));
+}
+
+const Table& sagaTable() {
+    static const Table table{"sagas",
+                             {{"name", Text},
+                              {"kind", Text},
+                              {"created_at", Integer},
+                              {"status", Text},
+                              {"payment", Text},
+                              {"due_at", Integer},
+                              {"seen_version", Integer},
+                              {"state", Bytes}}};
+    return table;
+}
+
+Values cellsOf(const Saga& saga) {
+    return {saga.id,      saga.kind,  saga.createdAt,   saga.status,
+            saga.payment, saga.dueAt, saga.seenVersion, Blob{codec::encode(saga)}};
+}
+
+ListRow readRow(const SqlRow& row, Instant /*now*/) {
+    const auto saga = codec::decode<Saga>(row.bytes(0));
+    const auto field = [](const auto& value) { return value ? FieldValue(*value) : FieldValue(); };
+    return {.values = {saga.id, saga.createdAt, std::string(nameOf(saga.kind)), std::string(nameOf(saga.status)),
+                       saga.hasEnded() ? FieldValue() : std::string(nameOf(saga.step)), saga.amount,
+                       std::string(saga.amount.currency.code()), field(saga.order), field(saga.payment), saga.note,
+                       field(saga.dueAt), saga.actor},
+            .record = saga.payment ? std::optional(saga.paymentKey()) : std::nullopt};
+}
+
+} // namespace
+
+bool insertSaga(Connection& database, const Saga& saga) {
+    return database.insert(sagaTable(), cellsOf(saga), OnDuplicate::Skip) == 1;
+}
+
+void saveSaga(Connection& database, const Saga& saga) {
+    database.update(sagaTable(), 1, cellsOf(saga));
+}
+
+std::optional<Saga> loadSaga(Connection& database, const std::string& id) {
+    return onlyOne(selectSagas(database, "name = ?", {id}));
+}
+
+std::optional<Saga> loadSaga(Connection& database, std::int64_t number) {
+    return onlyOne(selectSagas(database, "id = ?", {number}));
+}
+
+std::vector<Saga> sagasOfPayment(Connection& database, const std::string& payment) {
+    return selectSagas(database, "payment = ?", {payment});
+}
+
+std::string retrySagas(Connection& database, const std::string& which, const std::string& actor) {
+    auto stuck = selectSagas(database, "status = 'stuck' AND (name = ? OR ? = 'all') {lock}", {which, which});
+    if (stuck.empty())
+        throw InputError(which == "all" ? "no checkout or refund is stuck"
+                                        : "there is no stuck checkout or refund with that id");
+    const Instant now = database.now();
+    for (Saga& saga : stuck) {
+        saga.status = SagaStatus::Running;
+        saga.failures = 0;
+        saga.dueAt = now;
+        saga.note = "It waits for a worker.";
+        saga.log.push_back({now, saga.step, fmt::format("{} had it tried again.", actor)});
+        saveSaga(database, saga);
+    }
+    return stuck.size() == 1 ? stuck.front().id : fmt::format("All {}", stuck.size());
+}
+
+void eraseFromSagas(Connection& database, const std::vector<std::string>& payments) {
+    for (Saga& saga : selectSagas(database, "payment IN (?*) {lock}", {payments})) {
+        if (saga.order && holdsEmailAddress(*saga.order)) {
+            saga.order.reset();
+            saveSaga(database, saga);
+        }
+    }
+}
+
+const Listing& sagaListing() {
+    using enum FieldType;
+    constexpr auto statuses = namesOf(SagaStatus{});
+    static const Listing listing{
+        .name = "checkouts",
+        .columns = {{"id", "Id", Id, true},
+                    {"created_at", "Begun", Time, true},
+                    {"kind", "Kind", Word, true},
+                    {"status", "Status", FieldType::Status, true},
+                    {"step", "Step", Word, true},
+                    {"amount", "Amount", Amount, true},
+                    {"currency", "Currency", FieldType::Text},
+                    {"order", "Order", Id},
+                    {"payment", "Payment", Id},
+                    {"note", "Note", FieldType::Text, true},
+                    {"due_at", "Next look", Time},
+                    {"actor", "Begun by", FieldType::Text}},
+        .statuses = {statuses.begin(), statuses.end()},
+        .sql = {.select = "state", .from = "sagas", .number = "id", .time = "created_at", .status = "status"},
+        .read = readRow};
+    return listing;
+}
+
+} // namespace paydesk

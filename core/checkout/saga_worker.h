@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/checkout/turn.h"
+
+namespace paydesk::checkout {
+
+/// Moves on the sagas that are due, or whose payment has changed.
+class SagaWorker {
+public:
+    SagaWorker(Connection& database, const SagaContext& context) : tools_(database, context) {}
+    Duration step(const std::stop_token& stop);
+    /// As far as it goes without waiting. False if someone else has it, or nothing was due.
+    bool advance(const std::string& id);
+
+private:
+    SagaTools tools_;
+};
+
+} // namespace paydesk::checkout

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/database/connection.h"
+
+namespace paydesk {
+
+/// What decides together with the journal. It is stored, so that a `check` or a rebuild anywhere gives the same.
+struct Policy {
+    std::string accountKey;
+    bool hasErasures = false;
+};
+
+Policy readPolicy(Connection& database);
+/// Holds for what is recorded from now on. A rebuild brings earlier records in line.
+void setAccountKey(Connection& database, const std::string& key);
+
+} // namespace paydesk

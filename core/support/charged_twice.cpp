@@ -1,0 +1,376 @@
+#include "core/support/charged_twice.h"
+
+#include "core/base/errors.h"
+#include "core/checkout/refunds.h"
+#include "core/listing/text_output.h"
+#include "core/recording/delivery.h"
+#include "core/recording/search_terms.h"
+#include "core/support/customers.h"
+#include "core/support/wording.h"
+
+#include <QTimeZone>
+#include <algorithm>
+#include <fmt/format.h>
+#include <set>
+
+namespace paydesk {
+namespace {
+
+using enum TwiceVerdict;
+
+/// Two like payments further apart than this are taken for two purchases, unless they are of one order.
+constexpr Duration suspicious = 24h;
+/// For about so long a hold, or a plan change's charge, stands near another on a statement.
+constexpr Duration onOneStatement = std::chrono::days(8);
+
+struct Words {
+    std::string_view headline;
+    std::string_view explanation;
+    std::string_view toCustomer;
+};
+
+const Words& wordsFor(TwiceVerdict verdict) {
+    static constexpr std::array<Words, namesOf(TwiceVerdict{}).size()> all{{
+        {"Charged twice", "Money was taken twice for one order.",
+         "You are right: you were charged twice for one order. We are sorry."},
+        {"Probably charged twice",
+         "Two payments of one amount were taken within a day. Only amount and time match, so ask whether both were meant.",
+         "We see two separate payments of the same amount, close together. Please tell us if you meant to make only one."},
+        {"Subscribed in two stores",
+         "Subscriptions ran through two providers at once, and each charges. Only one needs to stay.",
+         "You have had two subscriptions at the same time, bought in different places, and each is charged separately. Please cancel the one that you do not want where you bought it."},
+        {"A renewal and a plan change",
+         "Both payments are of one subscription: one pays for the period, the other for a change of plan.",
+         "These two payments are not duplicates: one is your subscription's regular payment, and the other is for changing your plan."},
+        {"A hold and a capture",
+         "Money was put on hold and taken once. A bank may show the hold beside the payment for some days.",
+         "You were charged once. The other line is a temporary hold, which your bank will remove, usually within a week."},
+        {"A decline and a success",
+         "One attempt was declined and took no money. A bank may show it as pending for some days.",
+         "You were charged once. The other attempt was declined and took no money; if your bank shows it as pending, it will disappear."},
+        {"One capture, reported twice",
+         "The provider sent word of one capture more than once. It was recorded once, and money moved once.",
+         "You were charged once. We were told of the payment twice, but the money was taken only one time."},
+        {"Charged once",
+         "Nothing here looks like a second charge. Search for the other line on the statement by its card, amount and date.",
+         "We see only one payment. If your statement shows a second, please send us its date, its amount and the card's last four digits."},
+        {"Not charged", "No money has been taken.",
+         "We have taken no money for this. Anything that your bank shows as pending will disappear."},
+    }};
+    return all.at(static_cast<std::size_t>(verdict));
+}
+
+bool isPaid(const Record& payment) {
+    return payment.amountCaptured > 0;
+}
+
+Duration gapBetween(const Record& one, const Record& other) {
+    return one.createdAt && other.createdAt ? std::chrono::abs(*one.createdAt - *other.createdAt) : Duration::max();
+}
+
+class Investigation {
+public:
+    Investigation(Connection& database, const QTimeZone& zone, std::vector<Record> records)
+        : database_(database), zone_(zone), records_(std::move(records)) {}
+
+    void examine(const Record& subject) {
+        if (subject.key.kind == Kind::Payment)
+            examineAlone(subject);
+        const auto subscription =
+            subject.key.kind == Kind::Subscription ? std::optional(subject)
+            : subject.parent ? findRecord(database_, {*subject.parent, subject.key.provider, Kind::Subscription})
+                             : std::nullopt;
+        for (const Record& other : records_) {
+            if (other.key == subject.key || other.live != subject.live)
+                continue;
+            if (other.key.kind == Kind::Subscription && subscription)
+                compareSubscriptions(*subscription, other);
+            else if (other.key.kind == Kind::Payment && subject.key.kind == Kind::Payment)
+                std::tie(other.createdAt, other.key) < std::tie(subject.createdAt, subject.key)
+                    ? comparePayments(other, subject)
+                    : comparePayments(subject, other);
+        }
+    }
+
+    std::vector<TwiceFinding> conclude(std::span<const Record> subjects) {
+        const auto paid = std::ranges::find_if(subjects, isPaid);
+        if (findings_.empty() && paid != subjects.end())
+            report(OneCharge, {exhibit(*paid, "The payment")}, {*paid});
+        else if (findings_.empty())
+            report(NoCharge,
+                   subjects.empty() ? std::vector<Exhibit>{}
+                                    : std::vector{exhibit(subjects.front(), "The newest record")},
+                   {});
+        std::ranges::stable_sort(findings_, {}, &TwiceFinding::verdict);
+        return std::move(findings_);
+    }
+
+private:
+    void examineAlone(const Record& payment) {
+        const RecordDetail detail = loadDetail(database_, payment.key).value();
+        const AttemptInfo* paid = nullptr;
+        for (const AttemptInfo& attempt : detail.attempts) {
+            if (attempt.status == Status::Captured && paid != nullptr)
+                report(TwoCaptures,
+                       {exhibit(payment, *paid, "First capture"), exhibit(payment, attempt, "Second capture")},
+                       {payment});
+            else if (attempt.status == Status::Captured)
+                paid = &attempt;
+        }
+        if (!isPaid(payment))
+            return;
+        const Exhibit capture =
+            paid != nullptr ? exhibit(payment, *paid, "The capture") : exhibit(payment, "The capture");
+        for (AttemptInfo attempt : detail.attempts) {
+            if (attempt.status == Status::Failed) {
+                report(DeclineAndSuccess, {exhibit(payment, attempt, "The decline"), capture}, {payment});
+            } else if (attempt.wasHeld) {
+                attempt.status = Status::Authorized;
+                report(HoldAndCapture, {exhibit(payment, attempt, "The hold"), exhibit(payment, "The capture")},
+                       {payment});
+            }
+        }
+        examineDeliveries(detail);
+    }
+
+    void examineDeliveries(const RecordDetail& detail) {
+        std::map<std::optional<std::string>, const DeliveryInfo*> captures;
+        const auto shown = [&](const DeliveryInfo& delivery, const char* heading) {
+            return Exhibit{detail.record.key,
+                           heading,
+                           {{"Arrived", timeOf(delivery.receivedAt)},
+                            {"Event", delivery.eventId.value_or("")},
+                            {"Type", delivery.type.value_or("")},
+                            {"Outcome", capitalised(std::string(nameOf(delivery.verdict)))}}};
+        };
+        for (const TimelineEntry& entry : detail.timeline) {
+            if (!entry.delivery)
+                continue;
+            if (entry.verdict != Verdict::Duplicate && tellsOfCapture(*entry.delivery))
+                captures.emplace(entry.delivery->eventId, &*entry.delivery);
+            else if (const auto first = captures.find(entry.delivery->eventId); first != captures.end())
+                report(DeliveredTwice,
+                       {shown(*first->second, "First report"), shown(*entry.delivery, "The same again")},
+                       {detail.record});
+        }
+    }
+
+    bool tellsOfCapture(const DeliveryInfo& delivery) {
+        const auto stored = reloadDeliveries(database_, {delivery.id});
+        return !stored.empty() && std::ranges::any_of(stored.front().parsed.facts, [](const Fact& fact) {
+            const auto* payment = std::get_if<PaymentFact>(&fact.body);
+            const auto* step = payment != nullptr ? std::get_if<StepFact>(&payment->object) : nullptr;
+            return step != nullptr && step->capturedAt;
+        });
+    }
+
+    bool isProration(const Record& payment) {
+        const Aggregate aggregate = loadState(database_, payment.key);
+        return std::get<PaymentState>(aggregate.state).particulars.isProration.value == true;
+    }
+
+    void comparePayments(const Record& first, const Record& second) {
+        const Duration gap = gapBetween(first, second);
+        const bool sameOrder = first.order && first.order == second.order && !first.parent && !second.parent;
+        const bool sameAmount = first.amount && moneyOf(first) == moneyOf(second);
+        if (isPaid(first) && isPaid(second)) {
+            const std::vector both{exhibit(first, "First payment"), exhibit(second, "Second payment")};
+            // The stores have no word for a plan change, but name the other product.
+            const bool changesPlan = first.parent && first.parent == second.parent && gap <= onOneStatement &&
+                                     (first.key.provider == Provider::Stripe ? isProration(first) || isProration(second)
+                                                                             : first.name != second.name);
+            if (changesPlan)
+                report(RenewalAndProration, both, {first, second});
+            else if (sameAmount && (sameOrder || gap <= suspicious))
+                report(sameOrder ? TwoCaptures : SuspectedTwoCaptures, both, {first, second});
+        } else if (isPaid(first) != isPaid(second) && (sameOrder || sameAmount)) {
+            const Record& paid = isPaid(first) ? first : second;
+            const Record& unpaid = isPaid(first) ? second : first;
+            const auto attempts = attemptsOf(loadState(database_, unpaid.key));
+            if ((unpaid.status == Status::Authorized || std::ranges::any_of(attempts, &AttemptInfo::wasHeld)) &&
+                gap <= onOneStatement)
+                report(HoldAndCapture, {exhibit(unpaid, "The hold"), exhibit(paid, "The capture")}, {paid});
+            else if ((unpaid.status == Status::Failed ||
+                      std::ranges::find(attempts, Status::Failed, &AttemptInfo::status) != attempts.end()) &&
+                     gap <= suspicious)
+                report(DeclineAndSuccess, {exhibit(unpaid, "The decline"), exhibit(paid, "The capture")}, {paid});
+        }
+    }
+
+    void compareSubscriptions(const Record& one, const Record& other) {
+        const auto endOf = [](const Record& subscription) { return subscription.dueAt.value_or(lastInstant); };
+        if (one.key.provider == other.key.provider || !one.createdAt || !other.createdAt ||
+            isOneOf(Status::Pending, one.status, other.status) ||
+            std::max(*one.createdAt, *other.createdAt) >= std::min(endOf(one), endOf(other)))
+            return;
+        const auto& [older, newer] = *one.createdAt <= *other.createdAt ? std::tie(one, other) : std::tie(other, one);
+        std::vector<Record> payments;
+        for (const Record* subscription : {&older, &newer}) {
+            const auto newest = std::ranges::find_if(records_, [&](const Record& record) {
+                return record.parent == subscription->key.id && isPaid(record);
+            });
+            if (newest != records_.end())
+                payments.push_back(*newest);
+        }
+        report(TwoStores, {exhibit(older, "First subscription"), exhibit(newer, "Second subscription")}, payments);
+    }
+
+    std::string timeOf(const std::optional<Instant>& time) const { return time ? formatTime(*time, zone_) : ""; }
+
+    Exhibit exhibit(const Record& record, const char* heading) const {
+        const auto money = isPaid(record) && record.currency
+                               ? Money{record.amountCaptured.value_or(0), *record.currency}
+                               : moneyOf(record);
+        return {record.key,
+                heading,
+                {{"When", timeOf(either(record.settledAt, record.createdAt))},
+                 {"Amount", money ? formatMoney(*money) : ""},
+                 {"Status", capitalised(inWords(nameOf(record.status.value())))},
+                 {"Paid with", record.method.value_or(capitalised(std::string(titleOf(record.key.provider))))},
+                 {"For", record.name.value_or("")},
+                 {"Order", record.order.value_or("")},
+                 {"Reference", record.key.id}}};
+    }
+
+    Exhibit exhibit(Record payment, const AttemptInfo& attempt, const char* heading) const {
+        payment.amountCaptured.reset();
+        payment.amount = either(attempt.amount, payment.amount);
+        payment.settledAt = attempt.createdAt;
+        payment.status = attempt.status;
+        payment.method = attempt.method;
+        Exhibit shown = exhibit(payment, heading);
+        shown.facts.back().text = attempt.id;
+        return shown;
+    }
+
+    /// For staff, and for the customer.
+    std::pair<std::string, std::string> describeRefunds(std::span<const Record> payments) {
+        std::vector<std::string> sentences;
+        for (const Record& payment : payments) {
+            const RecordDetail detail = loadDetail(database_, payment.key, 0).value();
+            for (const Record& refund : detail.linked) {
+                if (refund.key.kind == Kind::Refund && isOneOf(refund.status, Status::Pending, Status::Succeeded))
+                    sentences.push_back(fmt::format(
+                        "A refund{} {} {}.", moneyOf(refund) ? " of " + formatMoney(moneyOf(refund).value()) : "",
+                        refund.status == Status::Pending ? "has been on its way since" : "was sent on",
+                        timeOf(refund.createdAt).substr(0, 10)));
+            }
+            if (sentences.empty() && payment.amountRefunded > 0 && payment.currency)
+                sentences.push_back(fmt::format("{} has been refunded.",
+                                                formatMoney({payment.amountRefunded.value_or(0), *payment.currency})));
+            if (const auto underWay = refundUnderWay(database_, payment.key))
+                sentences.push_back(fmt::format("A refund of {} is being made.", formatMoney(underWay->amount)));
+        }
+        const std::string made = fmt::format("{}", fmt::join(sentences, " "));
+        std::string forStaff = made.empty() ? "No refund is on its way." : made;
+        std::set<Provider> providers;
+        for (const Record& payment : payments) {
+            if (providers.insert(payment.key.provider).second)
+                forStaff.append(" ").append(whoRefunds(payment.key.provider));
+        }
+        return {forStaff, made};
+    }
+
+    void report(TwiceVerdict verdict, std::vector<Exhibit> exhibits, const std::vector<Record>& payments) {
+        const auto isSame = [&](const TwiceFinding& known) {
+            return known.verdict == verdict &&
+                   std::ranges::equal(known.exhibits, exhibits, {}, &Exhibit::record, &Exhibit::record);
+        };
+        if (std::ranges::any_of(findings_, isSame) ||
+            std::ranges::count(findings_, verdict, &TwiceFinding::verdict) == 5)
+            return;
+        const Words& words = wordsFor(verdict);
+        const auto [forStaff, forCustomer] = describeRefunds(payments);
+        TwiceFinding finding{verdict, std::string(words.headline), std::string(words.explanation), std::move(exhibits),
+                             forStaff};
+        const bool isMadeGood = std::ranges::find(payments, Status::Refunded, &Record::status) != payments.end();
+        for (const Record& payment : payments) {
+            if (verdict <= TwoStores && !isMadeGood && payment.key.provider == Provider::Stripe)
+                finding.refundable = payment.key;
+        }
+        finding.summary = std::string(words.toCustomer) + '\n';
+        for (const Exhibit& shown :
+             verdict == DeliveredTwice ? std::vector{exhibit(payments.front(), "The payment")} : finding.exhibits)
+            finding.summary += fmt::format("\n- {}: {}, {}, {}", shown.heading, shown.facts[0].text.substr(0, 10),
+                                           shown.facts[1].text, shown.facts[3].text);
+        finding.summary += forCustomer.empty() ? "" : "\n\n" + forCustomer;
+        findings_.push_back(std::move(finding));
+    }
+
+    Connection& database_;
+    const QTimeZone& zone_;
+    std::vector<Record> records_;
+    std::vector<TwiceFinding> findings_;
+};
+
+/// A guest has no id, so their other payments are found by e-mail address, order or card.
+void addLookalikes(Connection& database, const Record& payment, std::vector<Record>& records) {
+    const std::string card = payment.method.value_or("");
+    const std::vector terms{foldForSearch(payment.customerEmail.value_or("")),
+                            foldForSearch(payment.order.value_or("")),
+                            foldForSearch(card.substr(std::min(card.rfind(' '), card.size())))};
+    const auto numbers = database.collect(
+        "SELECT t.owner FROM terms t JOIN records r ON r.num = t.owner WHERE t.term IN (?*) AND r.sort_time BETWEEN ? AND ? LIMIT 200",
+        {terms, payment.createdAt.value_or(Instant{}) - onOneStatement,
+         payment.createdAt.value_or(Instant{}) + onOneStatement},
+        [](const SqlRow& row) { return row.integer(0); });
+    for (Record& other : selectRecords(database, "r.num IN (?*)", {numbers})) {
+        const auto agrees = [&](auto member) {
+            return payment.*member && foldForSearch(*(payment.*member)) == foldForSearch((other.*member).value_or(""));
+        };
+        // What is found goes into a summary for the customer, so a shared order or card alone is not enough.
+        const bool isTheirs = agrees(&Record::customerEmail) ||
+                              (agrees(&Record::method) && (agrees(&Record::order) || agrees(&Record::customerName)));
+        if (isTheirs && other.key.kind == Kind::Payment && other.status &&
+            std::ranges::find(records, other.key, &Record::key) == records.end())
+            records.push_back(std::move(other));
+    }
+}
+
+std::vector<TwiceFinding> investigate(Connection& database, const QTimeZone& zone, std::vector<Record> records,
+                                      std::vector<Record> subjects) {
+    constexpr int mostPayments = 20;
+    int payments = 0;
+    std::erase_if(subjects, [&](const Record& subject) {
+        return subject.key.kind == Kind::Payment && ++payments > mostPayments;
+    });
+    for (const Record& subject : subjects) {
+        if (subject.key.kind == Kind::Payment)
+            addLookalikes(database, subject, records);
+    }
+    Investigation investigation(database, zone, std::move(records));
+    for (const Record& subject : subjects)
+        investigation.examine(subject);
+    return investigation.conclude(subjects);
+}
+
+} // namespace
+
+std::vector<TwiceFinding> explainChargedTwice(Connection& database, const RecordKey& key, const QTimeZone& zone) {
+    std::vector<TwiceFinding> findings;
+    database.snapshot([&] {
+        const auto named = findRecord(database, key);
+        const auto detail = named ? loadDetail(database, ownerOf(*named), 0) : std::nullopt;
+        if (!detail)
+            throw InputError(fmt::format("there is no {} {}", nameOf(key.kind), key.id));
+        const auto customer = customerOf(database, key);
+        std::vector<Record> subjects{detail->record};
+        if (key.kind == Kind::Subscription)
+            subjects.insert(subjects.end(), detail->linked.begin(), detail->linked.end());
+        findings =
+            investigate(database, zone, customer ? recordsOfCustomer(database, *customer, false) : subjects, subjects);
+    });
+    return findings;
+}
+
+std::vector<TwiceFinding> explainChargedTwice(Connection& database, const std::string& customer,
+                                              const QTimeZone& zone) {
+    std::vector<TwiceFinding> findings;
+    database.snapshot([&] {
+        const auto records = recordsOfCustomer(database, customer, false);
+        findings = investigate(database, zone, records, records);
+    });
+    return findings;
+}
+
+} // namespace paydesk

@@ -1,0 +1,187 @@
+#include "core/support/disputes.h"
+
+#include "core/recording/record_rows.h"
+#include "core/support/customers.h"
+#include "core/support/wording.h"
+
+#include <algorithm>
+#include <map>
+
+namespace paydesk {
+namespace {
+
+constexpr std::size_t mostEarlier = 100;
+
+std::string undecided(Queue queue) {
+    return fmt::format("r.kind = 'dispute' AND r.status IN ({}) AND r.archived = 0",
+                       queue == Queue::Inquiries ? "'inquiry'" : "'open', 'under_review'");
+}
+
+ListRow readQueued(const SqlRow& row, Instant now) {
+    const Record dispute = readRecord(row);
+    const auto field = [](const auto& value) { return value ? FieldValue(*value) : FieldValue(); };
+    const auto deadline = dispute.status != Status::UnderReview ? dispute.dueAt : std::nullopt;
+    return {.values = {deadline ? timeLeft(*deadline, now) : FieldValue(), field(deadline),
+                       std::string(nameOf(dispute.status.value())), field(moneyOf(dispute)),
+                       explainReason(dispute.reason),
+                       field(either(dispute.customerName, either(dispute.customerEmail, dispute.customer))),
+                       std::string(nameOf(dispute.key.provider)),
+                       field(row.maybe<std::string>(static_cast<int>(recordColumns().size()))), dispute.key.id,
+                       field(dispute.parent), field(dispute.live)},
+            .record = dispute.key};
+}
+
+Listing makeQueue(Queue queue) {
+    using enum FieldType;
+    return {.name = queue == Queue::Inquiries ? "inquiries" : "chargebacks",
+            .columns = {{"time_left", "Time left", Text, true},
+                        {"respond_by", "Respond by", Time},
+                        {"status", "Status", FieldType::Status, true},
+                        {"amount", "Amount", Amount, true},
+                        {"reason", "Reason", Text, true},
+                        {"customer", "Customer", Text, true},
+                        {"provider", "Provider", Word, true},
+                        {"taken_by", "Taken by", Text, true},
+                        {"id", "Id", Id},
+                        {"payment", "Payment", Id},
+                        {"live", "Live", Flag}},
+            .statuses = queue == Queue::Inquiries ? std::vector<std::string_view>{"inquiry"}
+                                                  : std::vector<std::string_view>{"open", "under_review"},
+            .sql = {.select = fmt::format("{}, ({})", shownRecordSelect(),
+                                          holderSql("'dispute/' || r.provider || '/' || r.id")),
+                    .from = std::string(shownRecordFrom),
+                    .where = undecided(queue),
+                    .number = "r.num",
+                    .time = "r.sort_time",
+                    .status = "r.status",
+                    .provider = "r.provider",
+                    .amount = "r.sort_amount",
+                    .order = fmt::format("COALESCE(CASE WHEN r.status <> 'under_review' THEN r.due_at END, {})",
+                                         toMicros(lastInstant))},
+            .read = readQueued};
+}
+
+std::string explainCheck(const std::string& result) {
+    static const std::map<std::string_view, std::string_view> words{
+        {"pass", "Matched"},
+        {"fail", "Did not match"},
+        {"unavailable", "The bank does not check it"},
+        {"unchecked", "Not checked"},
+        {"authenticated", "The cardholder confirmed the payment with their bank"},
+        {"attempt_acknowledged", "Attempted, but the bank did not ask the cardholder"},
+        {"exempted", "Exempted"}};
+    return words.contains(result) ? std::string(words.at(result)) : capitalised(inWords(result));
+}
+
+std::vector<LabelledText> checksOf(std::span<const AttemptInfo> attempts) {
+    const auto paid = std::ranges::find(attempts, Status::Captured, &AttemptInfo::status);
+    std::vector<LabelledText> lines;
+    if (paid == attempts.end() || !paid->checks)
+        return lines;
+    const CardChecks& checks = *paid->checks;
+    for (const auto& [label, result] :
+         {std::pair{"Security code", checks.securityCode}, std::pair{"Street address", checks.street},
+          std::pair{"Postal code", checks.postalCode}, std::pair{"3-D Secure", checks.threeDSecure}}) {
+        if (result)
+            lines.push_back({label, explainCheck(*result)});
+    }
+    return lines;
+}
+
+std::vector<std::string> warningsFor(const DisputeCase& found) {
+    std::vector<std::string> warnings;
+    const Record& payment = found.payment.record;
+    if (found.dispute && payment.amountRefunded > 0 && payment.currency &&
+        !isOneOf(found.dispute->status, Status::Won, Status::Closed))
+        warnings.push_back(fmt::format("{} of this payment has been refunded as well. {}",
+                                       formatMoney({payment.amountRefunded.value_or(0), *payment.currency}),
+                                       found.dispute->status == Status::Lost
+                                           ? "The customer may have been paid back twice."
+                                           : "Say so in the response, or the customer may be paid back twice."));
+    if (found.canceledAt && payment.createdAt > found.canceledAt)
+        warnings.emplace_back("This payment was made after the subscription's renewal was cancelled.");
+    return warnings;
+}
+
+void addCustomer(Connection& database, DisputeCase& found) {
+    const Record& payment = found.payment.record;
+    found.customer = customerOf(database, payment.key);
+    for (Record& other : found.customer ? recordsOfCustomer(database, *found.customer, true) : std::vector<Record>{}) {
+        const bool isEarlier = other.key.kind == Kind::Dispute ||
+                               (other.key.kind == Kind::Payment && other.createdAt <= payment.createdAt);
+        if (isEarlier && ownerOf(other) != payment.key && other.live == payment.live &&
+            found.earlier.size() < mostEarlier)
+            found.earlier.push_back(std::move(other));
+    }
+}
+
+DisputeCase makeCase(Connection& database, const RecordKey& key, RecordDetail payment) {
+    DisputeCase found{.payment = std::move(payment), .checks = checksOf(found.payment.attempts)};
+    std::vector<Record> involved{found.payment.record};
+    for (const Record& linked : found.payment.linked) {
+        involved.push_back(linked);
+        if (linked.key.kind == Kind::Subscription)
+            found.subscription = linked;
+        else if (linked.key.kind == Kind::Dispute && (!found.dispute || linked.key == key))
+            found.dispute = linked;
+    }
+    found.history = historyOf(database, involved);
+    for (const AttemptInfo& attempt : found.payment.attempts) {
+        if (attempt.status == Status::Failed && attempt.createdAt && found.payment.record.status != Status::Failed)
+            found.history.insert(std::ranges::lower_bound(found.history, *attempt.createdAt, {}, &Moment::at),
+                                 {*attempt.createdAt, found.payment.record.key,
+                                  "An attempt was declined: " + attempt.failure.value_or("no reason was given"),
+                                  std::nullopt});
+    }
+    found.canceledAt = found.subscription ? canceledAt(database, *found.subscription) : std::nullopt;
+    addCustomer(database, found);
+    found.warnings = warningsFor(found);
+    found.notes = notesOn(database, found.payment.record.key);
+    if (found.dispute) {
+        found.takenBy = holderOfCase(database, found.dispute->key);
+        std::ranges::move(notesOn(database, found.dispute->key), std::back_inserter(found.notes));
+        std::ranges::stable_sort(found.notes, {}, &Note::writtenAt);
+    }
+    return found;
+}
+
+} // namespace
+
+const Listing& disputeQueue(Queue queue) {
+    static const std::array queues{makeQueue(Queue::Chargebacks), makeQueue(Queue::Inquiries)};
+    return queues.at(static_cast<std::size_t>(queue));
+}
+
+std::string timeLeft(Instant deadline, Instant now) {
+    const Duration left = deadline - now;
+    if (left <= 0s)
+        return "overdue";
+    if (left >= 24h)
+        return fmt::format("{} d {} h", left / 24h, left % 24h / 1h);
+    return left >= 1h ? fmt::format("{} h {} min", left / 1h, left % 1h / 1min) : fmt::format("{} min", left / 1min);
+}
+
+std::vector<Stake> readStakes(Connection& database) {
+    std::vector<Stake> stakes;
+    for (const Queue queue : {Queue::Chargebacks, Queue::Inquiries}) {
+        database.select(
+            "SELECT COALESCE(r.live, 1), r.currency, CAST(COALESCE(SUM(r.amount), 0) AS {integer}), COUNT(*) FROM records r WHERE " +
+                undecided(queue) + " AND r.currency IS NOT NULL GROUP BY 1, 2 ORDER BY 1 DESC, 4 DESC, 2",
+            {}, [&](const SqlRow& row) {
+                stakes.push_back({queue, row.get<bool>(0), {row.integer(2), row.get<Currency>(1)}, row.integer(3)});
+            });
+    }
+    return stakes;
+}
+
+std::optional<DisputeCase> loadCase(Connection& database, const RecordKey& key) {
+    std::optional<DisputeCase> found;
+    database.snapshot([&] {
+        const auto record = key.kind != Kind::Subscription ? findRecord(database, key) : std::nullopt;
+        if (auto payment = record ? loadDetail(database, ownerOf(*record)) : std::nullopt)
+            found = makeCase(database, key, std::move(*payment));
+    });
+    return found;
+}
+
+} // namespace paydesk

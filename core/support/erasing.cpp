@@ -1,0 +1,138 @@
+#include "core/support/erasing.h"
+
+#include "core/base/errors.h"
+#include "core/providers/personal_data.h"
+#include "core/recording/search_terms.h"
+#include "core/support/customers.h"
+
+#include <QByteArray>
+#include <algorithm>
+#include <set>
+
+namespace paydesk {
+namespace {
+
+class Person {
+public:
+    explicit Person(Connection& database) : database_(database) {}
+
+    void addCustomer(const std::string& given) {
+        const std::string id = customerOf(database_, {given, Provider::Stripe, Kind::Customer}).value();
+        if (!texts_.insert(id).second)
+            return;
+        for (const Record& record : recordsOfCustomer(database_, id, false))
+            add(record);
+        for (const char* condition : {"r.account = ?", "r.id = ?"}) {
+            for (const Record& record : selectRecords(database_, condition, {id})) {
+                if (record.key.kind == Kind::Customer)
+                    add(record);
+            }
+        }
+    }
+
+    /// With `withCustomers`, also everything of the customers who have used it.
+    void addAddress(const std::string& address, bool withCustomers) {
+        const auto numbers = database_.collect("SELECT owner FROM terms WHERE term = ?", {foldForSearch(address)},
+                                               [](const SqlRow& row) { return row.integer(0); });
+        for (const Record& record : selectRecords(database_, "r.num IN (?*)", {numbers})) {
+            if (markOf(record.customerEmail.value_or("")) != markOf(address))
+                continue;
+            if (const auto customer = customerOf(database_, record.key); !customer)
+                add(record);
+            else if (withCustomers)
+                addCustomer(*customer);
+        }
+    }
+
+    Erasure finish() {
+        for (const std::string& address : std::set(addresses_))
+            addAddress(address, false);
+        for (const RecordKey& key : std::set(records_)) {
+            for (const Record& record : key.kind == Kind::Customer
+                                            ? selectRecords(database_, "r.customer = ?", {key.id})
+                                            : std::vector<Record>{}) {
+                if (record.key.kind == Kind::Invoice)
+                    add(record);
+            }
+        }
+        Erasure erasure{.records = {records_.begin(), records_.end()}};
+        std::ranges::transform(texts_, std::back_inserter(erasure.marks), markOf);
+        std::ranges::sort(erasure.marks);
+        if (!records_.empty())
+            findStrayDeliveries(erasure);
+        return erasure;
+    }
+
+private:
+    void add(const Record& record) {
+        records_.insert(record.key);
+        texts_.insert(record.key.id);
+        if (record.customer && record.key.provider == Provider::Stripe) {
+            records_.insert({*record.customer, Provider::Stripe, Kind::Customer});
+            texts_.insert(*record.customer);
+        }
+        if (record.invoice)
+            records_.insert({*record.invoice, record.key.provider, Kind::Invoice});
+        // Also the addresses that the record had before.
+        for (const TimelineEntry& entry : loadEntries(database_, record.key)) {
+            for (const FieldChange& change : entry.changes) {
+                if (const auto* address = std::get_if<std::string>(&change.after);
+                    change.field == "customer_email" && address != nullptr && holdsEmailAddress(*address))
+                    texts_.insert(*addresses_.insert(*address).first);
+            }
+        }
+    }
+
+    /// Those that made no record are in no index but that of verdicts, so each is read.
+    void findStrayDeliveries(Erasure& erasure) {
+        std::vector<QByteArray> wanted;
+        for (const std::string& address : addresses_)
+            wanted.push_back(QByteArray::fromStdString(address).toLower());
+        const auto speaksOfThem = [&](Provider provider, std::string_view packed) {
+            const QByteArray text = QByteArray::fromStdString(unpackPayload(packed)).toLower();
+            return std::ranges::any_of(wanted,
+                                       [&](const QByteArray& address) { return text.contains('"' + address + '"'); }) ||
+                   std::ranges::any_of(
+                       marksOf(parseStored(provider, packed), accountKey_),
+                       [&](const std::string& mark) { return std::ranges::binary_search(erasure.marks, mark); });
+        };
+        for (const Verdict verdict : {Verdict::Informational, Verdict::Failed, Verdict::Waiting}) {
+            const auto ids = database_.collect("SELECT id FROM deliveries WHERE verdict = ?", {verdict},
+                                               [](const SqlRow& row) { return row.integer(0); });
+            for (std::span rest(ids); !rest.empty();) {
+                const auto page = rest.first(std::min<std::size_t>(rest.size(), 500));
+                rest = rest.subspan(page.size());
+                database_.select("SELECT id, provider, payload FROM deliveries WHERE id IN (?*)",
+                                 {std::vector(page.begin(), page.end())}, [&](const SqlRow& row) {
+                                     if (speaksOfThem(row.get<Provider>(1), row.bytes(2)))
+                                         erasure.deliveries.push_back(row.integer(0));
+                                 });
+            }
+        }
+    }
+
+    Connection& database_;
+    std::string accountKey_ = readPolicy(database_).accountKey;
+    std::set<RecordKey> records_;
+    std::set<std::string> texts_;
+    std::set<std::string> addresses_;
+};
+
+} // namespace
+
+Erasure planErasure(Connection& database, const std::string& customer) {
+    Erasure erasure;
+    database.snapshot([&] {
+        Person person(database);
+        person.addCustomer(customer);
+        if (holdsEmailAddress(customer))
+            person.addAddress(customer, true);
+        erasure = person.finish();
+    });
+    if (erasure.records.empty())
+        throw InputError("no customer has that id or e-mail address");
+    erasure.subject = holdsEmailAddress(customer) ? toString(erasure.records.front()) : "customer " + customer;
+    return erasure;
+}
+
+} // namespace paydesk
