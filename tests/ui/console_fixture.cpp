@@ -1,12 +1,16 @@
 #include "tests/ui/console_fixture.h"
 
 #include "core/recording/importer.h"
-#include "ui/widgets/controls.h"
+#include "ui/widgets/notices.h"
 #include "ui/window/pages.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
 #include <QJsonDocument>
+#include <QListWidget>
+#include <QProcess>
 #include <QSettings>
 #include <QTreeView>
 
@@ -79,6 +83,14 @@ void recordPayments(ScratchDatabase& database, int first, int last) {
     record(database, events);
 }
 
+QString textOfPdf(const QString& path) {
+    QProcess reader;
+    reader.start("pdftotext", {"-layout", path, "-"});
+    if (!reader.waitForFinished() || reader.exitCode() != 0)
+        throw std::runtime_error("pdftotext, of poppler-utils, cannot read " + path.toStdString());
+    return QString::fromUtf8(reader.readAllStandardOutput()).simplified();
+}
+
 Console::Console(const DatabaseAddress& database) : MainWindow({.database = database, .timezone = "UTC"}) {
     if (!QSettings().contains("page"))
         goToPage(ui::pageOf(Kind::Payment));
@@ -123,6 +135,54 @@ void Console::showPage(std::string_view name) {
     clickRow("pages", ui::findPage(name).value_or(-1));
     QTRY_VERIFY(isLoaded());
     watchModels();
+}
+
+QStringList Console::search(const QString& text) {
+    auto& box = get<QLineEdit>("search");
+    box.clear();
+    box.setFocus();
+    box.insert(text);
+    const auto* hits = get("searchResults").findChild<QListWidget*>();
+    QStringList rows;
+    for (int row = 0; row < hits->count(); ++row)
+        rows << hits->item(row)->text();
+    return rows;
+}
+
+void Console::find(const QString& text) {
+    QTRY_VERIFY(visible<QDialog>() == nullptr);
+    activateWindow();
+    QTRY_VERIFY(QApplication::activeWindow() == this);
+    QGuiApplication::clipboard()->setText(text);
+    QTest::keyClick(this, Qt::Key_K, Qt::ControlModifier);
+    QCOMPARE(QApplication::focusWidget(), &get("search"));
+    QTest::keyClick(focusWidget(), Qt::Key_V, Qt::ControlModifier);
+    QTest::keyClick(focusWidget(), Qt::Key_Return);
+    QTRY_VERIFY2(!get("search").hasFocus() && isLoaded(), qPrintable(text));
+}
+
+QString Console::exportEvidence(const QString& format, bool withNotes, const QString& path) {
+    click("exportEvidence");
+    auto& formats = get<QComboBox>("evidenceFormat");
+    formats.setCurrentIndex(formats.findData(format));
+    get<QAbstractButton>("withNotes").setChecked(withNotes);
+    click("saveEvidence");
+    auto& chooser = get<QFileDialog>();
+    chooser.findChild<QLineEdit*>()->setText(path);
+    static_cast<QDialog&>(chooser).accept();
+    const bool ended = QTest::qWaitFor([&] { return get("saveEvidence").isEnabled(); }, 20'000);
+    const QString news = ended ? get<ui::Banner>("evidenceNews").text() : QString();
+    click("cancel");
+    return news;
+}
+
+QString Console::textIn(const QString& name) {
+    QStringList texts;
+    for (const QLabel* label : get(name).findChildren<QLabel*>()) {
+        if (label->isVisible())
+            texts << label->text();
+    }
+    return texts.join('\n');
 }
 
 QStringList Console::ids() {

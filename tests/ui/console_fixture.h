@@ -25,6 +25,9 @@ QString writeEvents(ScratchDatabase& database, const QList<QJsonObject>& events)
 void record(ScratchDatabase& database, const QList<QJsonObject>& events);
 void recordPayments(ScratchDatabase& database, int first, int last);
 
+/// What poppler reads in a PDF file.
+QString textOfPdf(const QString& path);
+
 /// A window on screen, with every model in it under `QAbstractItemModelTester`.
 class Console : public ui::MainWindow {
 public:
@@ -51,10 +54,30 @@ public:
         return *visible<Widget>(name);
     }
 
+    /// Reads whichever database is open, as the demo's is known only to the console.
+    template <class Work> auto read(Work work) {
+        std::optional<std::invoke_result_t<Work, Connection&>> result;
+        QString trouble;
+        const ui::Job job = workspace()->detailLane().read(
+            work, [&](auto value) { result.emplace(std::move(value)); },
+            [&](const ui::Failure& failure) { trouble = failure.text; });
+        if (!QTest::qWaitFor([&] { return !job.isRunning(); }, 30'000) || !result)
+            throw std::runtime_error("the reading failed: " + trouble.toStdString());
+        return std::move(*result);
+    }
+
     void click(const QString& button) { QTest::mouseClick(&get<QAbstractButton>(button), Qt::LeftButton); }
     void choose(const QString& choice, const QString& text);
     void clickRow(const QString& view, int row);
     void showPage(std::string_view name);
+    /// Pastes into the search box, and waits for the answer. Returns each row's text.
+    QStringList search(const QString& text);
+    /// Pastes into the search box, and presses Enter at once.
+    void find(const QString& text);
+    /// Saves the open case's evidence, and returns what the dialog says of it.
+    QString exportEvidence(const QString& format, bool withNotes, const QString& path);
+    /// All that the visible labels below the named widget say.
+    QString textIn(const QString& name);
     /// The first column of the list on screen.
     QStringList ids();
     /// Empty unless a record is open.

@@ -100,10 +100,10 @@ private slots:
         console.showPage("refunds");
         QCOMPARE(console.get<Placeholder>("listPlaceholder").title(), "No refunds");
         database->execute("ALTER TABLE records RENAME TO mislaid");
-        console.showPage("disputes");
+        console.showPage("subscriptions");
         QCOMPARE(console.get<Placeholder>("listPlaceholder").title(), "The list could not be loaded");
         database->execute("ALTER TABLE mislaid RENAME TO records");
-        QTRY_COMPARE_WITH_TIMEOUT(console.get<Placeholder>("listPlaceholder").title(), "No disputes", 10'000);
+        QTRY_COMPARE_WITH_TIMEOUT(console.get<Placeholder>("listPlaceholder").title(), "No subscriptions yet", 10'000);
     }
 
     void scrollingMeetsEveryRowOnceAndHoldsFew() {

@@ -6,6 +6,8 @@
 #include "ui/widgets/notices.h"
 
 #include <QAbstractItemView>
+#include <QPlainTextEdit>
+#include <QTabWidget>
 #include <QTcpServer>
 #include <QTcpSocket>
 
@@ -121,7 +123,7 @@ private slots:
         QVERIFY(console.get("archive").isEnabled());
     }
 
-    void supportSignsInAndMayOnlyRead() {
+    void supportSignsInAndMayOnlyReadAndWriteNotes() {
         if (testEngine() == Engine::Sqlite)
             QSKIP("A file has no logins");
         ScratchDatabase database;
@@ -134,6 +136,16 @@ private slots:
         console.clickRow("table", 0);
         QVERIFY(!console.get("archive").isEnabled());
         QVERIFY(console.get("archive").toolTip().contains("operator role"));
+        QVERIFY(!console.get("assign").isEnabled());
+        console.click("refund");
+        QVERIFY(console.get<QLabel>("refundHint").text().contains("operator role"));
+        QVERIFY(!console.get("confirm").isEnabled());
+        console.click("cancel");
+        console.get<QTabWidget>().setCurrentIndex(3);
+        console.get<QPlainTextEdit>("noteDraft").setPlainText("Asked an operator");
+        console.click("addNote");
+        QTRY_VERIFY(console.textIn("notes").contains(QString::fromStdString(address.user)));
+        QCOMPARE(console.search("pi_unheard").filter("Resync"), QStringList{});
         QVERIFY(!console.get("import").isEnabled());
     }
 

@@ -78,7 +78,8 @@ private slots:
         Console console(database.address());
         console.click("startDemo");
         QCOMPARE(console.get<Pill>("money").text(), "Demo: made-up money");
-        for (const std::string_view page : {"subscriptions", "refunds", "disputes", "payments", "deliveries"}) {
+        for (const std::string_view page :
+             {"subscriptions", "refunds", "disputes", "checkouts", "payments", "deliveries"}) {
             console.showPage(page);
             QVERIFY(!console.ids().isEmpty());
             console.clickRow("table", 0);

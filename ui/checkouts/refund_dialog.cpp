@@ -42,6 +42,7 @@ RefundDialog::RefundDialog(Workspace& workspace, RecordKey payment, QWidget* par
 }
 
 void RefundDialog::layOut() {
+    heading_->setObjectName("refundHeading");
     left_->setObjectName("refundLeft");
     hint_->setObjectName("refundHint");
     amount_->setMaxLength(24);

@@ -80,6 +80,8 @@ void SagaView::askToRetry() {
 }
 
 QString standingOf(const Saga& saga) {
+    if (saga.hasEnded() && !saga.note.empty())
+        return toQt(saga.note);
     const QString place = saga.hasEnded()                    ? SagaView::tr("%1.").arg(titleOf(saga.status))
                           : saga.status == SagaStatus::Stuck ? SagaView::tr("Stuck at “%1”.").arg(titleOf(saga.step))
                                                              : SagaView::tr("At “%1”.").arg(titleOf(saga.step));

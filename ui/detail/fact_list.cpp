@@ -46,7 +46,7 @@ void FactList::add(const QString& title, const FieldValue& value, FieldType type
 
 void FactList::add(const QString& title, QWidget* value) {
     QLabel* label = makeParagraph(title, TextLook::Muted);
-    label->setFixedWidth(104);
+    label->setFixedWidth(116);
     label->setAlignment(Qt::AlignTop);
     grid_->addWidget(label, rows_, 0);
     grid_->addWidget(value, rows_++, 1);

@@ -7,7 +7,12 @@
 #include <QPainter>
 #include <QPdfWriter>
 #include <QRegularExpression>
+#include <QTextBlock>
+#include <QTextCursor>
 #include <QTextDocument>
+#include <QTextFrame>
+
+#include <cmath>
 
 namespace paydesk::ui {
 namespace {
@@ -21,6 +26,35 @@ class SealedDocument : public QTextDocument {
 protected:
     QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return {}; }
 };
+
+/// Qt sizes headings by their level, whatever the style sheet says, unless this is cleared.
+void sizeHeadingsAsStyled(QTextDocument& document) {
+    for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
+        if (block.blockFormat().headingLevel() == 0)
+            continue;
+        QTextCursor cursor(block);
+        cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
+        QTextCharFormat format = cursor.charFormat();
+        format.clearProperty(QTextFormat::FontSizeAdjustment);
+        cursor.setCharFormat(format);
+    }
+}
+
+/// A table that would run over from the last third of a page starts on the next, with its heading.
+void keepSectionsTogether(QTextDocument& document) {
+    const QAbstractTextDocumentLayout& layout = *document.documentLayout();
+    const double height = document.pageSize().height();
+    for (QTextFrame* table : document.rootFrame()->childFrames()) {
+        const QTextBlock heading = document.findBlock(table->firstPosition() - 1);
+        const double top = layout.blockBoundingRect(heading).top();
+        const double room = height - std::fmod(top, height);
+        if (room > height / 3 || layout.frameBoundingRect(table).bottom() - top <= room)
+            continue;
+        QTextBlockFormat onNextPage;
+        onNextPage.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+        QTextCursor(heading).mergeBlockFormat(onNextPage);
+    }
+}
 
 void paintFoot(QPainter& painter, const QRectF& area, QFont font, const QString& title, const QString& number) {
     font.setPointSize(8);
@@ -58,7 +92,9 @@ QByteArray renderPdf(const QString& html, const QString& title) {
     document.setDocumentMargin(0);
     document.documentLayout()->setPaintDevice(&writer);
     document.setHtml(html);
+    sizeHeadingsAsStyled(document);
     document.setPageSize(body);
+    keepSectionsTogether(document);
 
     QPainter painter(&writer);
     const int pages = document.pageCount();

@@ -76,7 +76,7 @@ void TwiceDialog::showExhibits() {
         grid->addWidget(head, 0, column);
         int row = 0;
         for (const LabelledText& fact : exhibit.facts) {
-            QLabel* text = makeParagraph(toQt(fact.text));
+            QLabel* text = makeParagraph(fact.text.empty() ? QString("–") : toQt(fact.text));
             // Both sides get the same width, whatever they hold.
             QSizePolicy policy = text->sizePolicy();
             policy.setHorizontalPolicy(QSizePolicy::Ignored);
