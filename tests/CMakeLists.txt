@@ -42,6 +42,9 @@ foreach(file ${tests})
     paydesk_test(${file} ON_EVERY_DATABASE)
 endforeach()
 
+paydesk_test(simulator/simulator_test.cpp ON_EVERY_DATABASE)
+target_sources(simulator_test PRIVATE simulator/audit.cpp simulator/faults.cpp simulator/world.cpp)
+
 target_link_libraries(relay_test PRIVATE PkgConfig::Rabbitmq)
 
 add_executable(benchmarks bench/benchmarks.cpp)

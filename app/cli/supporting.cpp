@@ -158,11 +158,18 @@ Exit assign(Invocation& call) {
 }
 
 Exit erase(Invocation& call) {
-    const Erasure erasure =
+    const auto [erasure, known, others] =
         planErasure(call.database(), QString::fromStdString(call.arguments().front()).trimmed().toStdString());
+    for (const std::string& other : others)
+        complain(fmt::format(
+            "{} has used the address too, and only their records that bear it are cleared; if that is the same person, erase that id as well",
+            other));
     if (!call.flag("apply")) {
-        const auto count = [&](Kind kind) { return std::ranges::count(erasure.records, kind, &RecordKey::kind); };
-        printSummary({{"payments", count(Kind::Payment)},
+        const auto count = [&records = erasure.records](Kind kind) {
+            return std::ranges::count(records, kind, &RecordKey::kind);
+        };
+        printSummary({{"person", fmt::format("{}", fmt::join(known, ", "))},
+                      {"payments", count(Kind::Payment)},
                       {"subscriptions", count(Kind::Subscription)},
                       {"stripe_customers", count(Kind::Customer)},
                       {"other_deliveries", erasure.deliveries.size()}},

@@ -93,7 +93,7 @@ MinorUnits parseRefundAmount(std::string_view text, Money left) {
 }
 
 std::int64_t beginRefund(Connection& database, const RecordKey& payment, std::int64_t seenVersion, MinorUnits amount,
-                         const std::string& actor, const std::string& reason) {
+                         const std::string& actor) {
     // The lock makes a second request wait, and then find this one under way.
     const auto version = columnOf(database, payment, "version", "{lock}");
     const RefundOffer offer = offerRefund(database, payment);
@@ -117,8 +117,9 @@ std::int64_t beginRefund(Connection& database, const RecordKey& payment, std::in
                           .order = offer.payment.order,
                           .note = "It waits for a worker that has Stripe's api_key.",
                           .log = {{now, SagaStep::Refund,
-                                   fmt::format("{} asked for a refund of {}: {}", actor, formatMoney(money), reason)}},
-                          .dueAt = now});
+                                   fmt::format("{} asked for a refund of {}.", actor, formatMoney(money))}},
+                          .dueAt = now,
+                          .refundedBefore = offer.payment.amountRefunded.value_or(0)});
     return database.scalar("SELECT {inserted}").value();
 }
 

@@ -26,6 +26,6 @@ MinorUnits parseRefundAmount(std::string_view text, Money left);
 
 /// Within the caller's transaction. Returns the saga's number, or throws `InputError` with the reason for refusing.
 std::int64_t beginRefund(Connection& database, const RecordKey& payment, std::int64_t seenVersion, MinorUnits amount,
-                         const std::string& actor, const std::string& reason);
+                         const std::string& actor);
 
 } // namespace paydesk

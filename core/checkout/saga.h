@@ -58,6 +58,7 @@ struct Saga {
     std::int64_t failures = 0;
     bool isOurFault = false;           ///< It failed for Paydesk's credentials, not for what was asked.
     std::size_t entriesInTimeline = 0; ///< How much of the log its payment's timeline has.
+    MinorUnits refundedBefore = 0;     ///< Of the payment, as the operator saw it.
 
     bool hasEnded() const { return !isOneOf(status, SagaStatus::Running, SagaStatus::Stuck); }
     RecordKey paymentKey() const { return {payment.value(), Provider::Stripe, Kind::Payment}; }

@@ -1,5 +1,6 @@
 #include "core/checkout/saga_worker.h"
 
+#include "core/base/clock.h"
 #include "core/checkout/saga_store.h"
 
 #include <algorithm>
@@ -8,6 +9,8 @@ namespace paydesk::checkout {
 
 Duration SagaWorker::step(const std::stop_token& stop) {
     tools_.stop = stop;
+    if (systemNow() >= nextReview_)
+        reopenFailedRefunds();
     const auto due = tools_.database.collect(
         "SELECT s.name FROM sagas s LEFT JOIN records r ON r.id = s.payment AND r.provider = 'stripe' AND r.kind = 'payment' "
         "WHERE s.status = 'running' AND (s.due_at <= {now} OR r.version <> s.seen_version) "
@@ -22,6 +25,25 @@ bool SagaWorker::advance(const std::string& id) {
          moved = true)
         turn->step();
     return moved;
+}
+
+/// A bank may turn a refund down weeks after Stripe called it succeeded.
+void SagaWorker::reopenFailedRefunds() {
+    const auto failed = tools_.database.collect(
+        "SELECT s.name, r.id FROM records r JOIN sagas s ON s.payment = r.parent WHERE r.kind = 'refund' "
+        "AND r.status IN ('failed', 'canceled') AND r.sort_time > {now} - ? AND s.status || '' = 'refunded'",
+        {Duration(std::chrono::days(90))}, [](const SqlRow& row) { return std::pair(row.text(0), row.text(1)); });
+    for (const auto& [id, refund] : failed) {
+        const auto isOf = [&](const Saga& saga) {
+            return saga.status == SagaStatus::Refunded && saga.refund == refund;
+        };
+        const auto turn = isOf(loadSaga(tools_.database, id).value()) ? Turn::take(tools_, id, "saga") : nullptr;
+        if (turn && isOf(turn->saga)) {
+            turn->saga.status = SagaStatus::Running;
+            turn->step();
+        }
+    }
+    nextReview_ = systemNow() + 1min;
 }
 
 } // namespace paydesk::checkout

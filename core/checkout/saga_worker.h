@@ -13,7 +13,10 @@ public:
     bool advance(const std::string& id);
 
 private:
+    void reopenFailedRefunds();
+
     SagaTools tools_;
+    Instant nextReview_;
 };
 
 } // namespace paydesk::checkout

@@ -47,10 +47,19 @@ bool makeRefund(Turn& turn) {
     Saga& saga = turn.saga;
     stripe::CheckoutApi& api = turn.tools.stripe;
     const std::string mark = fmt::format("{}-refund-{}", saga.id, saga.refundRound);
-    const SeenVersion seen{saga.paymentKey(), turn.payment().version};
+    // Someone may have given up waiting and refunded in Stripe's dashboard. The total is read before the search, so
+    // that this saga's own refund is never taken for theirs.
+    if (saga.kind == SagaKind::Refund && !saga.refund)
+        turn.refresh();
+    const Record payment = turn.payment();
+    const SeenVersion seen{payment.key, payment.version};
     Instant askedAt = systemNow();
     // Looking first makes it safe even after the key has expired.
     auto made = saga.firstSentAt ? api.findRefund(seen.record.id, mark) : std::nullopt;
+    if (!made && saga.kind == SagaKind::Refund && payment.amountRefunded > saga.refundedBefore) {
+        giveUpRefund(turn, "Another refund has been made since this one was asked for");
+        return false;
+    }
     if (!made) {
         const bool wasSent = turn.markSent();
         const std::int64_t callsBefore = api.callsMade();

@@ -125,7 +125,7 @@ std::string carryOut(Connection& database, Filed& filed) {
     case Action::Erase: return erase(database, filed);
     case Action::Refund:
         request.token = beginRefund(database, recordOf(request), request.token,
-                                    codec::decode<MinorUnits>(request.details), filed.actor, request.reason);
+                                    codec::decode<MinorUnits>(request.details), filed.actor);
         return fmt::format("A refund of {} has been begun.",
                            formatMoney(loadSaga(database, request.token).value().amount));
     case Action::RetrySaga:

@@ -43,6 +43,20 @@ void StandIn::forgetIdempotencyKeys() {
     stripe_.forgetIdempotencyKeys();
 }
 
+json::value StandIn::askStripe(const std::string& target, const std::optional<std::string>& form) {
+    const std::string authorization = fmt::format("Bearer {}", StripeStandIn::apiKey);
+    const std::size_t mark = std::min(target.find('?'), target.size());
+    const std::string_view whole = target;
+    const std::scoped_lock lock(mutex_);
+    return parseJson(stripe_
+                         .answer({form ? "POST" : "GET", whole.substr(0, mark),
+                                  whole.substr(std::min(mark + 1, whole.size())), form.value_or(""),
+                                  [&](std::string_view name) {
+                                      return name == "Authorization" ? std::string_view(authorization) : "";
+                                  }})
+                         .body);
+}
+
 void StandIn::intercept(Interception interception) {
     const std::scoped_lock lock(mutex_);
     interception_ = std::move(interception);

@@ -30,6 +30,8 @@ public:
     /// What Stripe would send for the requests that it has carried out.
     std::vector<json::value> takeStripeEvents();
     void forgetIdempotencyKeys();
+    /// As the customer's browser, or someone in Stripe's dashboard. With a form it is a POST.
+    json::value askStripe(const std::string& target, const std::optional<std::string>& form = {});
     void intercept(Interception interception);
     HttpResponse answer(const HttpRequest& request);
     /// "GET /v1/..." for each so far, up to a thousand.

@@ -31,6 +31,8 @@ struct Particulars {
     std::optional<std::string> description;
     std::optional<Instant> acknowledgeBy; ///< The epoch says that it has been acknowledged.
     std::optional<bool> isProration;
+    std::optional<std::string> invoiceNumber; ///< As the customer sees it, like the next.
+    std::optional<std::string> receiptNumber;
 
     auto operator<=>(const Particulars&) const = default;
 };
@@ -48,6 +50,8 @@ struct StatedParticulars {
     Stated<std::string> description;
     Stated<Instant> acknowledgeBy;
     Stated<bool> isProration;
+    Stated<std::string> invoiceNumber;
+    Stated<std::string> receiptNumber;
 };
 
 /// In the order in which they win a tie.

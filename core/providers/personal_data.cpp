@@ -11,7 +11,7 @@ namespace {
 bool isPersonal(std::string_view name, JsonView owner) {
     static const QRegularExpression personal(
         "email|phone|address(?!.*_check$)|^(?:billing_details|customer_details|shipping|shipping_details|customer_shipping|"
-        "collected_information|custom_fields|evidence|owner|description|footer|tax_ids?|customer_tax_ids|subscribeWithGoogleInfo)$|"
+        "collected_information|custom_fields|evidence|owner|description|comment|footer|tax_ids?|customer_tax_ids|subscribeWithGoogleInfo)$|"
         "(?<!bank)_name$",
         QRegularExpression::CaseInsensitiveOption);
     if (name == "name")

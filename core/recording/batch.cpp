@@ -1,7 +1,6 @@
 #include "core/recording/batch.h"
 
 #include "core/base/clock.h"
-#include "core/recording/erasure.h"
 #include "core/recording/lookups.h"
 
 #include <algorithm>
@@ -46,8 +45,9 @@ std::vector<Receipt> Batch::record(Versions& seen) {
     policy_ = readPolicy(context_.database);
     context_.circumstances.accountKey = policy_.accountKey;
     cleared_ = withoutErased(context_.database, policy_, deliveries_);
-    if (!cleared_.empty())
-        journal_.replace(deliveries_ = cleared_);
+    if (!cleared_.deliveries.empty())
+        journal_.replace(deliveries_ = cleared_.deliveries);
+    std::erase_if(cleared_.newlyMarked, [&](const RecordKey& key) { return !records_.hasHistory(key); });
     findConflicts(seen);
     // A lease's holder is never deferred, or two of them could wait for each other.
     if (!occasion.lease) {
@@ -71,6 +71,8 @@ std::vector<Receipt> Batch::record(Versions& seen) {
     queueLookups(context_.database, lookups, occasion.announce, doubtDelay);
     queueLookups(context_.database, std::vector(signalled_.begin(), signalled_.end()), occasion.announce, {});
     auto receipts = journal_.write();
+    if (!cleared_.newlyMarked.empty())
+        Recorder(context_.database, {}).erase({.records = cleared_.newlyMarked}, "an earlier erasure");
     if (occasion.beforeCommit)
         occasion.beforeCommit(receipts, !conflicts_.empty());
     return receipts;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/recording/conflicts.h"
+#include "core/recording/erasure.h"
 #include "core/recording/journal_writer.h"
 #include "core/recording/policy.h"
 #include "core/recording/working_set.h"
@@ -45,7 +46,7 @@ private:
     Context context_;
     std::span<const Delivery> deliveries_;
     Policy policy_;
-    std::vector<Delivery> cleared_; ///< Of erased people's data.
+    Cleared cleared_; ///< Of erased people's data.
     WorkingSet records_;
     JournalWriter journal_;
     std::map<std::string, std::string> leaseHolders_;

@@ -22,6 +22,11 @@ const Particulars* particularsOf(const Fact& fact) {
                       fact.body);
 }
 
+std::int64_t storeMarks(Connection& database, const std::vector<std::string>& marks) {
+    static const Table erasures{"erasures", {{"mark", Text}}};
+    return database.insert(erasures, Values(marks.begin(), marks.end()), OnDuplicate::Skip);
+}
+
 std::vector<std::int64_t> numbersOf(Connection& database, std::span<const RecordKey> records) {
     std::vector<std::int64_t> numbers;
     for (const RecordKey& key : records) {
@@ -104,13 +109,22 @@ void removePersonalData(std::vector<FieldChange>& changes) {
     }
 }
 
-std::vector<Delivery> withoutErased(Connection& database, const Policy& policy, std::span<const Delivery> deliveries) {
+Cleared withoutErased(Connection& database, const Policy& policy, std::span<const Delivery> deliveries) {
     std::vector<const Parsed*> parsed;
     for (const Delivery& delivery : deliveries)
         parsed.push_back(&delivery.parsed);
-    const std::vector<bool> isErased = findErased(database, policy, parsed);
+    std::vector<bool> isErased = findErased(database, policy, parsed);
     if (std::ranges::find(isErased, true) == isErased.end())
         return {};
+    // A record's other events may hold the name without the address by which this one was known.
+    std::vector<RecordKey> newlyMarked;
+    for (std::size_t index = 0; index < deliveries.size(); ++index) {
+        for (const Fact& fact : deliveries[index].parsed.facts) {
+            if (isErased[index] && storeMarks(database, {markOf(fact.record.id)}) > 0)
+                newlyMarked.push_back(fact.record);
+        }
+    }
+    isErased = findErased(database, policy, parsed);
     std::vector<Delivery> cleared(deliveries.begin(), deliveries.end());
     for (std::size_t index = 0; index < cleared.size(); ++index) {
         Delivery& delivery = cleared[index];
@@ -124,12 +138,12 @@ std::vector<Delivery> withoutErased(Connection& database, const Policy& policy, 
             delivery.parsed.facts = parseStored(delivery.provider, delivery.packed).facts;
         }
     }
-    return cleared;
+    return {std::move(cleared), std::move(newlyMarked)};
 }
 
 std::vector<RecordKey> eraseFromJournal(Connection& database, const Erasure& erasure) {
     static const Table payloads{"deliveries", {{"id", Integer}, {"payload", Bytes}}};
-    static const Table erasures{"erasures", {{"mark", Text}}};
+
     const Policy policy = readPolicy(database);
     std::vector<std::int64_t> ids = erasure.deliveries;
     database.select("SELECT delivery FROM timeline WHERE owner IN (?*) AND delivery IS NOT NULL",
@@ -144,8 +158,9 @@ std::vector<RecordKey> eraseFromJournal(Connection& database, const Erasure& era
                         appendRow(cells, row.integer(0), Blob{packed});
                     });
     database.update(payloads, 1, cells);
-    database.insert(erasures, Values(erasure.marks.begin(), erasure.marks.end()), OnDuplicate::Skip);
-    database.execute("UPDATE policy SET has_erasures = 1 WHERE id = 1");
+    storeMarks(database, erasure.marks);
+    if (!policy.hasErasures)
+        database.execute("UPDATE policy SET has_erasures = 1 WHERE id = 1");
     return {reached.begin(), reached.end()};
 }
 

@@ -22,8 +22,14 @@ std::vector<bool> findErased(Connection& database, const Policy& policy, std::sp
 std::string withoutPersonalData(std::string_view packed, const Policy& policy);
 void removePersonalData(std::vector<FieldChange>& changes);
 
-/// Empty if none speaks of an erased person. Otherwise all of them, those without the personal data.
-std::vector<Delivery> withoutErased(Connection& database, const Policy& policy, std::span<const Delivery> deliveries);
+struct Cleared {
+    /// Empty if none speaks of an erased person. Otherwise all of them, those without the personal data.
+    std::vector<Delivery> deliveries;
+    std::vector<RecordKey> newlyMarked; ///< Records that these show to be such a person's.
+};
+
+/// Within a transaction, which stores the new marks.
+Cleared withoutErased(Connection& database, const Policy& policy, std::span<const Delivery> deliveries);
 
 // The parts of `Recorder::erase`.
 

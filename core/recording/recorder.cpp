@@ -97,7 +97,7 @@ std::vector<Receipt> Recorder::setAside(std::span<const Delivery> deliveries, bo
                                         const std::string& reason) {
     std::vector<Receipt> receipts;
     commit([&] {
-        const auto cleared = withoutErased(database_, readPolicy(database_), deliveries);
+        const auto cleared = withoutErased(database_, readPolicy(database_), deliveries).deliveries;
         JournalWriter journal(database_, numbers_, cleared.empty() ? deliveries : cleared);
         journal.claim(false);
         std::vector<Conflict> conflicts;

@@ -76,6 +76,8 @@ std::set<std::string> termsOf(const Record& record, const Aggregate& aggregate) 
         add(rotationsOf(*record.customerName));
     add({foldForSearch(record.customerEmail.value_or("")), foldForSearch(record.order.value_or(""))});
     if (const auto* payment = std::get_if<PaymentState>(&aggregate.state)) {
+        add({foldForSearch(payment->particulars.invoiceNumber.value.value_or("")),
+             foldForSearch(payment->particulars.receiptNumber.value.value_or(""))});
         for (const Step& step : payment->steps) {
             if (step.role == StepRole::Attempt && step.id != record.key.id)
                 terms.insert(foldForSearch(step.id));
@@ -97,9 +99,12 @@ std::optional<std::vector<std::string>> termsBefore(const FieldChange& change) {
     return change.field == "method" ? lastFourOf(*before) : std::vector{foldForSearch(*before)};
 }
 
-std::int64_t countAttempts(const Aggregate& aggregate) {
+std::int64_t countUnshownTerms(const Aggregate& aggregate) {
     const auto* payment = std::get_if<PaymentState>(&aggregate.state);
-    return payment != nullptr ? std::ranges::count(payment->steps, StepRole::Attempt, &Step::role) : 0;
+    if (payment == nullptr)
+        return 0;
+    return std::ranges::count(payment->steps, StepRole::Attempt, &Step::role) +
+           (payment->particulars.invoiceNumber.value ? 1 : 0) + (payment->particulars.receiptNumber.value ? 1 : 0);
 }
 
 } // namespace paydesk

@@ -15,10 +15,11 @@ std::string foldForSearch(std::string_view text);
 /// The folded name, starting at each of its first few words.
 std::vector<std::string> rotationsOf(std::string_view name);
 
-/// The name, e-mail address and order, and each charge's id and card's last four digits.
+/// The name, e-mail address, order, invoice's and receipt's numbers, and each charge's id and card's last four digits.
 std::set<std::string> termsOf(const Record& record, const Aggregate& aggregate);
 /// What the field's old value was found by. None if the field is not searched.
 std::optional<std::vector<std::string>> termsBefore(const FieldChange& change);
-std::int64_t countAttempts(const Aggregate& aggregate);
+/// Those that are in no field, so that no change tells of them. They are only ever added.
+std::int64_t countUnshownTerms(const Aggregate& aggregate);
 
 } // namespace paydesk

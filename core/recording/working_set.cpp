@@ -58,21 +58,21 @@ void WorkingSet::read(const std::vector<RecordKey>& keys, bool withState) {
     if (ids.empty())
         return;
     // Every writer locks in the order of the index, so that they queue up and do not deadlock.
-    database_.select("SELECT id, provider, kind, num, version, entries, sort_time, state FROM records WHERE id IN (?*) "
-                     "ORDER BY id, provider, kind {lock}",
-                     {std::move(ids)}, [&](const SqlRow& row) {
-                         const auto wanted = roots_.find({row.text(0), row.get<Provider>(1), row.get<Kind>(2)});
-                         if (wanted == roots_.end())
-                             return;
-                         Root& root = wanted->second;
-                         root = {.number = row.integer(3),
-                                 .storedVersion = row.integer(4),
-                                 .entries = row.integer(5),
-                                 .firstSeenAt = row.instant(6),
-                                 .aggregate =
-                                     row.isNull(7) || !withState ? Aggregate{} : decodeAggregate(row.bytes(7))};
-                         root.indexedAttempts = withState ? std::optional(countAttempts(root.aggregate)) : std::nullopt;
-                     });
+    database_.select(
+        "SELECT id, provider, kind, num, version, entries, sort_time, state FROM records WHERE id IN (?*) "
+        "ORDER BY id, provider, kind {lock}",
+        {std::move(ids)}, [&](const SqlRow& row) {
+            const auto wanted = roots_.find({row.text(0), row.get<Provider>(1), row.get<Kind>(2)});
+            if (wanted == roots_.end())
+                return;
+            Root& root = wanted->second;
+            root = {.number = row.integer(3),
+                    .storedVersion = row.integer(4),
+                    .entries = row.integer(5),
+                    .firstSeenAt = row.instant(6),
+                    .aggregate = row.isNull(7) || !withState ? Aggregate{} : decodeAggregate(row.bytes(7))};
+            root.unshownTerms = withState ? std::optional(countUnshownTerms(root.aggregate)) : std::nullopt;
+        });
 }
 
 std::vector<RecordKey> WorkingSet::keys() const {
@@ -118,7 +118,7 @@ void WorkingSet::accept(const RecordKey& key, Decision decision, const EntryOrig
     root.claimsToWrite.insert(decision.claimsToWrite.begin(), decision.claimsToWrite.end());
     for (const FieldChange& change : decision.changes) {
         if (const auto old = termsBefore(change)) {
-            root.indexedAttempts.reset();
+            root.unshownTerms.reset();
             root.oldTerms.insert(root.oldTerms.end(), old->begin(), old->end());
         }
     }
@@ -207,7 +207,7 @@ void WorkingSet::writeTerms() {
     static const Table table{"terms", {{"term", Text}, {"owner", Integer}}};
     Values cells;
     for (auto& [key, root] : roots_) {
-        if (!root.view || root.indexedAttempts == countAttempts(root.aggregate))
+        if (!root.view || root.unshownTerms == countUnshownTerms(root.aggregate))
             continue;
         const std::set<std::string> terms = termsOf(root.view->root, root.aggregate);
         for (const std::string& term : terms)

@@ -30,6 +30,7 @@ public:
 
     std::vector<RecordKey> keys() const;
     const Aggregate& aggregateOf(const RecordKey& key) const { return roots_.at(key).aggregate; }
+    bool hasHistory(const RecordKey& key) const { return roots_.at(key).entries > 0; }
     /// For `decide`; `accept` puts it back.
     Aggregate takeAggregate(const RecordKey& key) { return std::move(roots_.at(key).aggregate); }
     /// Who made the stored record's last change.
@@ -56,8 +57,8 @@ private:
         Aggregate aggregate;
         std::optional<View> view; ///< Once it has been decided.
         bool isTouched = false;
-        /// How many of its charges the search index has. None if its terms may have changed otherwise.
-        std::optional<std::int64_t> indexedAttempts = 0;
+        /// As many as the search index has. None if its terms may have changed otherwise.
+        std::optional<std::int64_t> unshownTerms = 0;
         std::vector<std::string> oldTerms;
     };
 

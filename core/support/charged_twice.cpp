@@ -39,6 +39,9 @@ const Words& wordsFor(TwiceVerdict verdict) {
         {"Subscribed in two stores",
          "Subscriptions ran through two providers at once, and each charges. Only one needs to stay.",
          "You have had two subscriptions at the same time, bought in different places, and each is charged separately. Please cancel the one that you do not want where you bought it."},
+        {"Subscribed twice",
+         "Two subscriptions to one product ran at once, and each charges. Ask whether both were meant.",
+         "You have had two subscriptions to the same plan at the same time, and each is charged separately. Please tell us if you meant to have only one."},
         {"A renewal and a plan change",
          "Both payments are of one subscription: one pays for the period, the other for a change of plan.",
          "These two payments are not duplicates: one is your subscription's regular payment, and the other is for changing your plan."},
@@ -171,7 +174,8 @@ private:
 
     void comparePayments(const Record& first, const Record& second) {
         const Duration gap = gapBetween(first, second);
-        const bool sameOrder = first.order && first.order == second.order && !first.parent && !second.parent;
+        const bool sameOrder = first.order && first.order == second.order && first.order != first.account &&
+                               gap <= onOneStatement && !first.parent && !second.parent;
         const bool sameAmount = first.amount && moneyOf(first) == moneyOf(second);
         if (isPaid(first) && isPaid(second)) {
             const std::vector both{exhibit(first, "First payment"), exhibit(second, "Second payment")};
@@ -199,11 +203,15 @@ private:
 
     void compareSubscriptions(const Record& one, const Record& other) {
         const auto endOf = [](const Record& subscription) { return subscription.dueAt.value_or(lastInstant); };
-        if (one.key.provider == other.key.provider || !one.createdAt || !other.createdAt ||
-            isOneOf(Status::Pending, one.status, other.status) ||
+        const bool isOneStore = one.key.provider == other.key.provider;
+        if (one.key == other.key ||
+            (isOneStore && !std::ranges::equal(one.items, other.items, {}, &Item::product, &Item::product)) ||
+            !one.createdAt || !other.createdAt || isOneOf(Status::Pending, one.status, other.status) ||
             std::max(*one.createdAt, *other.createdAt) >= std::min(endOf(one), endOf(other)))
             return;
-        const auto& [older, newer] = *one.createdAt <= *other.createdAt ? std::tie(one, other) : std::tie(other, one);
+        const auto& [older, newer] = std::tie(one.createdAt, one.key) < std::tie(other.createdAt, other.key)
+                                         ? std::tie(one, other)
+                                         : std::tie(other, one);
         std::vector<Record> payments;
         for (const Record* subscription : {&older, &newer}) {
             const auto newest = std::ranges::find_if(records_, [&](const Record& record) {
@@ -212,7 +220,8 @@ private:
             if (newest != records_.end())
                 payments.push_back(*newest);
         }
-        report(TwoStores, {exhibit(older, "First subscription"), exhibit(newer, "Second subscription")}, payments);
+        report(isOneStore ? TwoSubscriptions : TwoStores,
+               {exhibit(older, "First subscription"), exhibit(newer, "Second subscription")}, payments);
     }
 
     std::string timeOf(const std::optional<Instant>& time) const { return time ? formatTime(*time, zone_) : ""; }
@@ -285,7 +294,7 @@ private:
                              forStaff};
         const bool isMadeGood = std::ranges::find(payments, Status::Refunded, &Record::status) != payments.end();
         for (const Record& payment : payments) {
-            if (verdict <= TwoStores && !isMadeGood && payment.key.provider == Provider::Stripe)
+            if (verdict <= TwoSubscriptions && !isMadeGood && payment.key.provider == Provider::Stripe)
                 finding.refundable = payment.key;
         }
         finding.summary = std::string(words.toCustomer) + '\n';
@@ -316,7 +325,9 @@ void addLookalikes(Connection& database, const Record& payment, std::vector<Reco
         [](const SqlRow& row) { return row.integer(0); });
     for (Record& other : selectRecords(database, "r.num IN (?*)", {numbers})) {
         const auto agrees = [&](auto member) {
-            return payment.*member && foldForSearch(*(payment.*member)) == foldForSearch((other.*member).value_or(""));
+            return payment.*member &&
+                   QString::fromStdString(*(payment.*member))
+                           .compare(QString::fromStdString((other.*member).value_or("")), Qt::CaseInsensitive) == 0;
         };
         // What is found goes into a summary for the customer, so a shared order or card alone is not enough.
         const bool isTheirs = agrees(&Record::customerEmail) ||

@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/providers/personal_data.h"
+#include "core/recording/record_rows.h"
 #include "core/recording/search_terms.h"
 #include "core/support/customers.h"
 
@@ -30,19 +31,28 @@ public:
         }
     }
 
-    /// With `withCustomers`, also everything of the customers who have used it.
+    /// With `withCustomers`, also everything of the customers whose own address it is.
     void addAddress(const std::string& address, bool withCustomers) {
         const auto numbers = database_.collect("SELECT owner FROM terms WHERE term = ?", {foldForSearch(address)},
                                                [](const SqlRow& row) { return row.integer(0); });
         for (const Record& record : selectRecords(database_, "r.num IN (?*)", {numbers})) {
-            if (markOf(record.customerEmail.value_or("")) != markOf(address))
+            if (records_.contains(record.key) || markOf(record.customerEmail.value_or("")) != markOf(address))
                 continue;
-            if (const auto customer = customerOf(database_, record.key); !customer)
-                add(record);
-            else if (withCustomers)
+            const auto customer = customerOf(database_, record.key);
+            if (customer && withCustomers && isOwnAddress(*customer, address)) {
                 addCustomer(*customer);
+            } else if (customer) {
+                others.insert(*customer);
+                texts_.insert(*addresses_.insert(address).first);
+                addAlone(record);
+            } else {
+                add(record);
+            }
         }
     }
+
+    std::set<std::string> known;
+    std::set<std::string> others;
 
     Erasure finish() {
         for (const std::string& address : std::set(addresses_))
@@ -64,15 +74,37 @@ public:
     }
 
 private:
-    void add(const Record& record) {
+    /// Not one to which they once had a receipt sent.
+    bool isOwnAddress(const std::string& id, const std::string& address) {
+        const Customer customer = loadCustomer(database_, id).value();
+        const auto isIt = [&](const std::optional<std::string>& given) {
+            return !given || markOf(*given) == markOf(address);
+        };
+        for (const std::string& stripeId : customer.stripeIds) {
+            if (const auto own =
+                    columnOf<std::string>(database_, {stripeId, Provider::Stripe, Kind::Customer}, "customer_email"))
+                return isIt(own);
+        }
+        return std::ranges::all_of(customer.records, isIt, &Record::customerEmail);
+    }
+
+    void addAlone(const Record& record) {
         records_.insert(record.key);
         texts_.insert(record.key.id);
+        if (record.invoice)
+            records_.insert({*record.invoice, record.key.provider, Kind::Invoice});
+        for (const auto& text : {record.customerName, record.customerEmail}) {
+            if (text)
+                known.insert(*text);
+        }
+    }
+
+    void add(const Record& record) {
+        addAlone(record);
         if (record.customer && record.key.provider == Provider::Stripe) {
             records_.insert({*record.customer, Provider::Stripe, Kind::Customer});
             texts_.insert(*record.customer);
         }
-        if (record.invoice)
-            records_.insert({*record.invoice, record.key.provider, Kind::Invoice});
         // Also the addresses that the record had before.
         for (const TimelineEntry& entry : loadEntries(database_, record.key)) {
             for (const FieldChange& change : entry.changes) {
@@ -120,19 +152,20 @@ private:
 
 } // namespace
 
-Erasure planErasure(Connection& database, const std::string& customer) {
-    Erasure erasure;
+ErasurePlan planErasure(Connection& database, const std::string& customer) {
+    ErasurePlan plan;
+    Erasure& erasure = plan.erasure;
     database.snapshot([&] {
         Person person(database);
         person.addCustomer(customer);
         if (holdsEmailAddress(customer))
             person.addAddress(customer, true);
-        erasure = person.finish();
+        plan = {person.finish(), person.known, person.others};
     });
     if (erasure.records.empty())
         throw InputError("no customer has that id or e-mail address");
     erasure.subject = holdsEmailAddress(customer) ? toString(erasure.records.front()) : "customer " + customer;
-    return erasure;
+    return plan;
 }
 
 } // namespace paydesk

@@ -2,10 +2,19 @@
 
 #include "core/recording/erasure.h"
 
+#include <set>
+
 namespace paydesk {
 
-/// Finds all that is stored of the customer with this id or e-mail address, and changes nothing. Guests' payments with
-/// a customer's address count as theirs. Throws `InputError` if there is nothing.
-Erasure planErasure(Connection& database, const std::string& customer);
+struct ErasurePlan {
+    Erasure erasure;
+    std::set<std::string> known; ///< The names and addresses that would go.
+    /// Other customers who have used one of those addresses. Only their records that bear it are cleared.
+    std::set<std::string> others;
+};
+
+/// Finds all that is stored of the customer with this id or e-mail address, and changes nothing. Throws `InputError` if
+/// there is nothing.
+ErasurePlan planErasure(Connection& database, const std::string& customer);
 
 } // namespace paydesk

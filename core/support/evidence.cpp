@@ -125,7 +125,7 @@ std::string tableOf(const Section& section) {
     std::string html = R"(<table width="100%" cellspacing="0" cellpadding="4">)";
     const auto attributesOf = [&](std::size_t column) -> std::string_view {
         if (column == 0)
-            return R"( align="left" width="28%" class="label")";
+            return R"( align="left" width="30%" class="label")";
         return !section.columns.empty() && section.columns[column] == "Amount" ? R"( align="right" class="amount")"
                                                                                : R"( align="left")";
     };
@@ -152,7 +152,7 @@ std::string evidenceHtml(const DisputeCase& found, WithNotes notes, Instant now)
     std::string html =
         fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>Evidence for payment {0}</title><style>
-body {{ font-family: Inter, sans-serif; font-size: 10pt; color: #111; background: #fff; max-width: 50em; margin: auto; }}
+body {{ font-family: Inter, sans-serif; font-size: 10pt; color: #111; background: #fff; max-width: 50em; margin-inline: auto; }}
 h1 {{ font-size: 16pt; }} h2 {{ font-size: 12pt; margin-top: 18px; margin-bottom: 4px; }}
 table {{ border-collapse: collapse; }} td, th {{ border-bottom: 1px solid #ddd; vertical-align: top; }}
 .label, p {{ color: #555; }} .amount {{ white-space: nowrap; }}

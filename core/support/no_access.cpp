@@ -1,6 +1,7 @@
 #include "core/support/no_access.h"
 
 #include "core/base/clock.h"
+#include "core/checkout/saga.h"
 #include "core/listing/text_output.h"
 #include "core/outbox/consumers.h"
 #include "core/support/access.h"
@@ -19,6 +20,9 @@ constexpr std::string_view weAreOnIt =
 constexpr std::string_view weAreAsking =
     "We have no confirmation of your payment yet, and are checking with the payment provider. Please do not pay again meanwhile.";
 
+constexpr std::string_view allWell =
+    "We have your payment, and your account has been told of it. Please sign out and in again, and check that you use the account that you paid with.";
+
 Repair resyncOf(const RecordKey& key) {
     return {fmt::format("Ask {}", titleOf(key.provider)),
             RunSpec{.kind = RunKind::Resync, .ids = {key.id}, .filter = {.provider = key.provider}}};
@@ -34,7 +38,7 @@ public:
     }
 
     AccessChain trace() {
-        for (const auto link : {&Tracer::arrival, &Tracer::entitlement, &Tracer::announcement}) {
+        for (const auto link : {&Tracer::arrival, &Tracer::entitlement, &Tracer::fulfilment, &Tracer::announcement}) {
             if (auto chain = (this->*link)())
                 return std::move(*chain);
         }
@@ -143,6 +147,23 @@ private:
         return std::nullopt;
     }
 
+    /// A checkout tells the merchant's systems by a call of its own.
+    std::optional<AccessChain> fulfilment() {
+        for (const Saga& saga : sagasOfPayment(database_, record_.key.id)) {
+            if (saga.status == SagaStatus::Fulfilled)
+                return breaks(std::nullopt,
+                              "Every link holds: your fulfilment accepted the order, so look for the fault there.",
+                              allWell);
+            if (saga.needsFulfilment && !saga.hasEnded())
+                return breaks(
+                    Link::Delivered, "Its checkout has not been fulfilled. " + saga.note, weAreOnIt,
+                    saga.status == SagaStatus::Stuck
+                        ? std::optional(Repair{"Retry the checkout", std::nullopt, retrySagaRequest(saga.id, {})})
+                        : std::nullopt);
+        }
+        return std::nullopt;
+    }
+
     /// The newest message that gives access, and all after it.
     std::vector<MessageInfo> decisiveMessages() const {
         std::vector<MessageInfo> messages;
@@ -182,8 +203,6 @@ private:
             }
         }
         const MessageInfo& message = messages.front();
-        const std::string_view allWell =
-            "We have your payment, and your account has been told of it. Please sign out and in again, and check that you use the account that you paid with.";
         if (const auto found = grantor().dispatches.find(message.number); found != grantor().dispatches.end())
             return breaks(std::nullopt,
                           fmt::format("Every link holds: \"{}\" took {} at {}, so look for the fault there.",

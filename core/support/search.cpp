@@ -143,13 +143,19 @@ private:
         const auto addRange = [&](Match match, std::string_view range, Values values) {
             values.insert(values.end(), filterValues.begin(), filterValues.end());
             values.emplace_back(most_);
-            const auto numbers = database_.collect(
-                fmt::format(
-                    "SELECT t.owner FROM terms t JOIN records r ON r.num = t.owner WHERE {}{} ORDER BY t.term DESC, t.owner DESC LIMIT ?",
-                    range, filter),
-                values, readNumber);
-            if (!numbers.empty())
-                addWhere(match, "r.num IN (?*)", {numbers});
+            const auto addFrom = [&](std::string_view join) {
+                const auto numbers = database_.collect(
+                    fmt::format("SELECT r.num FROM terms t {} WHERE {}{} ORDER BY t.term DESC, t.owner DESC LIMIT ?",
+                                join, range, filter),
+                    values, readNumber);
+                if (!numbers.empty())
+                    addWhere(match, "r.num IN (?*)", {numbers});
+            };
+            addFrom("JOIN records r ON r.num = t.owner");
+            // The name may be only on the customer, and the amount on the payment.
+            if (!filter.empty() && !onlyWhole)
+                addFrom(
+                    "JOIN records c ON c.num = t.owner JOIN records r ON r.customer = c.id AND r.status || '' <> ''");
         };
         if (!term.empty())
             addRange(Match::Whole, "t.term = ?", {term});

@@ -46,8 +46,9 @@ std::vector<std::int64_t> amountsIn(const QString& number) {
 }
 
 std::vector<SearchReading> readNumbers(const QString& text) {
-    static const QRegularExpression number(R"(^[\p{Sc}•*·.#x]*(\d[\d.,']*?)(?:\p{Sc}|[a-z]{3}|zł|kr)?[,;]?$)",
-                                           QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression number(
+        R"(^(?:[-−\p{Sc}•*·.#x]|usd|eur|gbp|pln|chf)*(\d[\d.,']*?)(?:\p{Sc}|[a-z]{3}|zł|kr)?[,;]?$)",
+        QRegularExpression::CaseInsensitiveOption);
     static const QRegularExpression filler(
         R"(^(?:[\p{Sc}•*·.#x,-]+|visa|mastercard|amex|card|ending|ends|in|on|for|last|four|zł|kr|usd|eur|gbp|pln|jpy|cad|aud|chf|sek|nok|dkk)$)",
         QRegularExpression::CaseInsensitiveOption);
@@ -74,12 +75,17 @@ std::vector<SearchReading> readNumbers(const QString& text) {
 } // namespace
 
 std::vector<SearchReading> readingsOf(std::string_view text, const QTimeZone& zone) {
-    static const QRegularExpression onlyAnAmount(R"(^\W*\d+[.,]\d\d?\W*$)");
+    static const QRegularExpression onlyAnAmount(R"(^\W*\d[\d ]*[.,]\d\d?\W*$)");
     const QString whole = QString::fromUtf8(text).normalized(QString::NormalizationForm_KC).simplified();
     std::vector<SearchReading> readings;
     if (!onlyAnAmount.match(whole).hasMatch())
         readings.push_back({whole.toStdString()});
-    QString rest = whole;
+    static const QRegularExpression label(R"(^(?:(?:mrs?|ms|miss|dr|order|invoice|receipt|number|no|ref)\b[.: ]*)+)",
+                                          QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression spacedThousands(R"((?<![\d.,])(\d{1,3}) (?=\d{3}[.,]\d\d(?!\d)))");
+    QString rest = QString(whole).remove(label).replace(spacedThousands, "\\1");
+    if (rest != whole && !onlyAnAmount.match(rest).hasMatch())
+        readings.push_back({rest.toStdString()});
     const std::vector<Days> dates = takeDates(rest, zone);
     std::vector<SearchReading> partial = readNumbers(rest);
     if (dates.empty())
@@ -108,7 +114,7 @@ std::vector<std::string> idsWithin(std::string_view text) {
 }
 
 std::string asId(std::string_view text) {
-    static const QRegularExpression stray(R"([\s\p{Cf}\p{Cc}]|_secret_.*|^[\s\p{Pi}"'`<(#]+|[\s\p{Pf}"'`>).,;:]+$)",
+    static const QRegularExpression stray(R"([\s\p{Cf}\p{Cc}]|_secret_.*|^[\s\p{Pi}"'`<(#]+|[\s\p{Pf}"'`>).,;:!?]+$)",
                                           QRegularExpression::UseUnicodePropertiesOption);
     return QString::fromUtf8(text).remove(stray).toStdString();
 }

@@ -39,7 +39,7 @@ private slots:
                     .contains(QRegularExpression("^400 .*amount_too_small.*Nothing was charged")));
         const json::value kronur =
             Shop::answerOf(HttpClient().send(shop.request("isk", {{"amount", 500}, {"currency", "ISK"}})));
-        VERIFY_JSON(shop.askStripe("/v1/payment_intents/" + paymentOf(kronur)), "{'amount':50000}");
+        VERIFY_JSON(shop.stripe.askStripe("/v1/payment_intents/" + paymentOf(kronur)), "{'amount':50000}");
     }
 
     void repeatsChargeOnceAndFulfilmentIsSigned() {
@@ -87,9 +87,9 @@ private slots:
                     if (!isPostTo(request, "/payment_intents"))
                         return false;
                     const HttpResponse answer = shop.stripe.answer(request);
-                    shop.askStripe("/v1/payment_intents/" + JsonView(parseJson(answer.body))["id"].requiredText() +
-                                       "/confirm",
-                                   "");
+                    shop.stripe.askStripe("/v1/payment_intents/" +
+                                              JsonView(parseJson(answer.body))["id"].requiredText() + "/confirm",
+                                          "");
                     events = shop.stripe.takeStripeEvents();
                     if (reversed)
                         std::ranges::reverse(events);
@@ -193,7 +193,7 @@ private slots:
         shop.service.start();
         shop.stripe.intercept([&](const HttpRequest& request, const HttpServer::Respond&) {
             if (paysMeanwhile && isPostTo(request, "/cancel"))
-                shop.askStripe(QString::fromUtf8(request.path).replace("cancel", "confirm").toStdString(), "");
+                shop.stripe.askStripe(QString::fromUtf8(request.path).replace("cancel", "confirm").toStdString(), "");
             return false;
         });
         const json::value answer = shop.checkOut("A-1", "pm_card_chargeDeclined");
@@ -217,7 +217,7 @@ private slots:
         shop.service.start();
         QTRY_COMPARE(shop.state(answers[0]), "canceled");
         QTRY_VERIFY(shop.saga(answers[1]).note.find("bank") != std::string::npos);
-        VERIFY_JSON(shop.askStripe("/v1/payment_intents/" + paymentOf(answers[1])), "{'status':'processing'}");
+        VERIFY_JSON(shop.stripe.askStripe("/v1/payment_intents/" + paymentOf(answers[1])), "{'status':'processing'}");
     }
 
     void unknownFulfilmentSticksAndNeverRefunds() {
@@ -228,6 +228,8 @@ private slots:
         QTRY_COMPARE(shop.state(answer), "stuck");
         VERIFY_JSON(shop.service.run({"status", "--json"}).rows(), "[{'checkouts_stuck':1}]");
         QCOMPARE(shop.deeds(), "1 charged, 0 fulfilled, 0 refunded");
+        VERIFY_JSON(shop.service.run({"no-access", "stripe", paymentOf(answer).c_str(), "--json"}).rows(),
+                    "[{'broken':'delivered','repair':'Retry the checkout'}]");
         shop.fulfilment.answerWith(200);
         QCOMPARE(
             shop.service.run({"retry-checkout", shop.saga(answer).id.c_str(), "--reason", "secret mended"}).exitCode,
@@ -241,8 +243,8 @@ private slots:
         shop.stripe.intercept([&](const HttpRequest& request, const HttpServer::Respond& respond) {
             const HttpResponse answer = shop.stripe.answer(request);
             if (request.method == "POST")
-                shop.askStripe("/v1/refunds",
-                               "payment_intent=" + JsonView(parseJson(answer.body))["id"].requiredText());
+                shop.stripe.askStripe("/v1/refunds",
+                                      "payment_intent=" + JsonView(parseJson(answer.body))["id"].requiredText());
             respond(answer);
             return true;
         });

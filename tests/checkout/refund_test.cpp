@@ -86,11 +86,13 @@ private slots:
         }
         QCOMPARE(std::ranges::count_if(operators, [](auto& one) { return one.get(); }), 1);
         shop.stripe.intercept([&](const HttpRequest& request, const HttpServer::Respond& respond) {
+            if (request.method != "POST")
+                return false;
             shop.service.signal(SIGKILL);
             respond(arrives ? shop.stripe.answer(request) : HttpResponse{503});
             return true;
         });
-        shop.service.process().start(PAYDESK_BIN_DIR "/paydesk", {"--config", shop.service.configFile(), "serve"});
+        shop.service.launch();
         QVERIFY(shop.service.process().waitForFinished());
         shop.stripe.intercept({});
         shop.stripe.forgetIdempotencyKeys();
@@ -98,6 +100,34 @@ private slots:
         QTRY_COMPARE(shop.ledger.count("sagas WHERE status = 'refunded'"), 1);
         QCOMPARE(shop.deeds(), "1 charged, 0 fulfilled, 1 refunded");
         VERIFY_JSON(shop.ledger.payment("pi_1"), "{'amount_refunded':2000}");
+    }
+
+    void aRefundMadeElsewhereMeanwhileIsNotMadeAgain() {
+        Shop shop;
+        QVERIFY(shop.ledger.submit(refundRequest(paid(shop), 2000, "dented")).done);
+        shop.stripe.askStripe("/v1/refunds", "payment_intent=pi_1&amount=2000");
+        shop.service.start();
+        QTRY_COMPARE(shop.ledger.count("sagas WHERE status = 'failed'"), 1);
+        QCOMPARE(shop.deeds(), "1 charged, 0 fulfilled, 1 refunded");
+    }
+
+    void aCompensationThatFailsLaterIsOwedAgain() {
+        Shop shop;
+        shop.fulfilment.answerWith(422);
+        shop.service.start();
+        const json::value answer = shop.checkOut("A-1");
+        QTRY_COMPARE(shop.state(answer), "refunded");
+        shop.service.stop();
+        json::object failed = shop.stripe.askStripe("/v1/refunds").at("data").at(0).as_object();
+        const json::object sent =
+            eventOf("refund.failed", toSeconds(systemNow()) - start() + 1, with(failed, {{"status", "failed"}}));
+        json::object unrefunded =
+            with(shop.stripe.askStripe("/v1/charges").at("data").at(0).as_object(), {{"amount_refunded", 0}});
+        shop.stripe.learn({{}, Provider::Stripe, sent});
+        shop.stripe.learn({{}, Provider::Stripe, unrefunded});
+        shop.ledger.deliver(sent);
+        shop.service.start();
+        QTRY_COMPARE(shop.state(answer), "stuck");
     }
 
     void aRefundThatNoWorkerTookInTimeIsDropped() {

@@ -50,18 +50,6 @@ struct Shop {
         return answerOf(service.get("/v1/checkouts/" + JsonView(answer)["id"].requiredText()));
     }
 
-    /// As the customer's browser, or someone in Stripe's dashboard.
-    json::value askStripe(const std::string& path, std::optional<std::string> form = {}) {
-        const std::string authorization = "Bearer " + stripe.settings().stripe->apiKey;
-        const std::string body = form.value_or("");
-        return parseJson(stripe
-                             .answer({form ? "POST" : "GET", path, "limit=100", body,
-                                      [&](std::string_view name) {
-                                          return name == "Authorization" ? std::string_view(authorization) : "";
-                                      }})
-                             .body);
-    }
-
     void deliverWebhooks() {
         for (const json::value& event : stripe.takeStripeEvents())
             service.deliver(event);
@@ -74,7 +62,9 @@ struct Shop {
 
     /// What Stripe and the merchant have really done.
     std::string deeds() {
-        const auto count = [&](const char* list) { return askStripe(list).at("data").as_array().size(); };
+        const auto count = [&](const std::string& list) {
+            return stripe.askStripe(list + "?limit=100").at("data").as_array().size();
+        };
         std::set<std::string> fulfilled;
         for (const auto& one : fulfilment.tries()) {
             if (one.status == 200)

@@ -20,6 +20,8 @@ public:
             throw std::runtime_error("a test's server did not start");
     }
     void stop() { run("stop"); }
+    /// Makes its writes to files fail, until it is stopped and started.
+    void fill() { run("fill"); }
     int port() const { return port_; }
 
 private:

@@ -57,9 +57,17 @@ Service::~Service() {
     kill();
 }
 
-void Service::start() {
+QString Service::program() {
+    return qEnvironmentVariable("PAYDESK_PROGRAM", PAYDESK_BIN_DIR "/paydesk");
+}
+
+void Service::launch() {
     process_.setStandardErrorFile(folder_.filePath("serve.log"), QIODevice::Append);
-    process_.start(PAYDESK_BIN_DIR "/paydesk", {"--config", configFile(), "serve"});
+    process_.start(program(), {"--config", configFile(), "serve"});
+}
+
+void Service::start() {
+    launch();
     if (!QTest::qWaitFor([&] { return get("/healthz").status == 200 || process_.state() == QProcess::NotRunning; },
                          30000) ||
         process_.state() != QProcess::Running)
@@ -105,7 +113,7 @@ HttpReply Service::get(const std::string& path) const {
 
 Outcome Service::run(const QStringList& arguments, const QByteArray& input) const {
     QProcess program;
-    program.start(PAYDESK_BIN_DIR "/paydesk", QStringList{"--config", configFile()} + arguments);
+    program.start(Service::program(), QStringList{"--config", configFile()} + arguments);
     program.write(input);
     program.closeWriteChannel();
     const bool ended = program.waitForFinished(120000) && program.exitStatus() == QProcess::NormalExit;

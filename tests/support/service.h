@@ -33,6 +33,10 @@ public:
     Service(const Service&) = delete;
     Service& operator=(const Service&) = delete;
 
+    /// $PAYDESK_PROGRAM, or else the one that was built.
+    static QString program();
+    /// Starts `paydesk serve`, and does not wait.
+    void launch();
     /// Starts `paydesk serve`, and throws unless it becomes ready.
     void start();
     void kill();

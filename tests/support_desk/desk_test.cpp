@@ -232,8 +232,17 @@ private slots:
                      }
                  }),
                  "renewal_and_proration");
+        QCOMPARE(verdictAfter([](Ledger& shop) { pay(shop, "pi_2", -60 * day, metadata("order_id", "A-1")); }),
+                 "one_charge");
+        QCOMPARE(verdictAfter([](Ledger& shop) {
+                     pay(shop, "pi_2", 60, with(paidBy("A. Da", "a.da@example.com", "1111"), {{"customer", nullptr}}));
+                 }),
+                 "one_charge");
         Ledger ledger;
         joinProviders(ledger);
+        ledger.deliver(eventOf("customer.subscription.created", 0, subscription("sub_2", "active")));
+        QCOMPARE(explainChargedTwice(*ledger.database, account, QTimeZone::utc()).back().verdict,
+                 TwiceVerdict::TwoSubscriptions);
         const TwiceFinding stores = explainChargedTwice(*ledger.database, account, QTimeZone::utc()).front();
         QCOMPARE(stores.verdict, TwiceVerdict::TwoStores);
         QVERIFY(stores.refund.find("Only Apple") != std::string::npos);

@@ -107,11 +107,33 @@ private slots:
         for (const json::value& payload : eventsAbout(30))
             ledger.deliver(payload);
         ledger.import(charge("ch_old", "pi_old", with(zoe, {{"customer", nullptr}})));
+        // Only one of a new guest payment's events has the address.
+        for (const int after : {40, 42}) {
+            ledger.deliver(
+                eventOf("payment_intent.processing", after,
+                        intent("pi_later", "processing", {{"shipping", json::object{{"name", "Zoe Lindqvist"}}}})));
+            ledger.deliver(
+                eventOf("charge.pending", 41, charge("ch_later", "pi_later", with(zoe, {{"customer", nullptr}}))));
+        }
         for (const char* repair : {"resync", "replay", "rebuild"})
             service.run({repair, "--all", "--apply", "--reason", "test"});
         QCOMPARE(ledger.count("runs WHERE status = 'done'"), 4);
         QCOMPARE(tracesIn(ledger.database.everything()), std::string());
         QCOMPARE(problemsIn(*ledger.database), std::string());
+    }
+
+    void aReceiptSentToSomeoneElseDoesNotEraseTheBuyer() {
+        Ledger ledger;
+        ledger.deliver(eventOf("charge.succeeded", 0, charge("ch_1", "pi_1", zoe)));
+        ledger.deliver(
+            eventOf("payment_intent.succeeded", 9,
+                    intent("pi_gift", "succeeded", {{"customer", "cus_1"}, {"receipt_email", "gift@example.com"}})));
+        const Outcome outcome = Service(ledger.database.address())
+                                    .run({"erase-customer", "gift@example.com", "--apply", "--reason", "asked"});
+        QVERIFY(outcome.err.contains("cus_1 has used the address too"));
+        ledger.deliver(eventOf("charge.succeeded", 20, charge("ch_2", "pi_2", zoe)));
+        VERIFY_JSON((json::array{ledger.payment("pi_1"), ledger.payment("pi_2"), ledger.payment("pi_gift")}),
+                    "[{'customer_name':'Zoe Lindqvist'},{'customer_name':'Zoe Lindqvist'},{'customer_email':null}]");
     }
 
     void nobodyIsNoOneToErase() {

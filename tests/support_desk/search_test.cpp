@@ -51,7 +51,7 @@ private slots:
                            with(paidBy("Anna Maria O'Neil", "anna@example.com", "0002"), {{"status", "failed"}}))));
         shop.deliver(eventOf("refund.created", 5, refund("re_8Kp", "pi_3AbC9xYz", 100)));
         shop.deliver(eventOf("charge.dispute.created", 5, dispute("du_5Tt", "pi_3AbC9xYz", "needs_response")));
-        shop.deliver(eventOf("invoice.paid", 0, invoice("in_4Vv", "sub_1")));
+        shop.deliver(eventOf("invoice.paid", 0, invoice("in_4Vv", "sub_1", {{"number", "O6OJ-0001"}})));
         shop.deliver(eventOf("invoice_payment.paid", 0, invoicePayment("in_4Vv", "pi_renewal")));
         shop.deliver(
             eventOf("customer.created", 0,
@@ -93,15 +93,20 @@ private slots:
               "12,50",
               "12.5",
               "muller 12.50",
+              "4242 -12,50",
+              "EUR12.50",
+              "Ms Zoë Łącka",
+              "pi_3AbC9xYz!",
               "4242 12.50 " + today("d MMM yyyy")},
              "pi_3AbC9xYz");
-        rows({"anna oneil", "o’neil", "4242 1,234.50", "1.234,50", "0002", "ch_declined"}, "pi_3aBc9Q");
+        rows({"anna oneil", "o’neil", "4242 1,234.50", "1.234,50", "4242 1 234,50", "0002", "ch_declined"},
+             "pi_3aBc9Q");
         rows({"pi_3abc9", "4242", "4242 " + today("yyyy-MM-dd"), today("dd.MM.yyyy") + " 4242",
               "card ending 4242 on " + today("M/d/yyyy")},
              "pi_3AbC9xYz pi_3aBc9Q");
         rows({"RE_8kp"}, "re_8Kp");
         rows({"du_5"}, "du_5Tt");
-        rows({"in_4vv"}, "pi_renewal");
+        rows({"in_4vv", "Invoice no. o6oj-0001", "李 100,00"}, "pi_renewal");
         rows({"li@example.com", "小龙", "cus_1"}, "cus_1 pi_renewal");
         rows({"evt_payout"}, "evt_payout");
         rows({"gpa.3301-12"}, "GPA.3301-1234-5678");

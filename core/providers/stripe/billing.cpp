@@ -161,6 +161,8 @@ void readInvoice(Reading& reading, JsonView invoice) {
     particulars.invoice = ownId(invoice);
     if (invoice["billing_reason"].is("subscription_update"))
         particulars.isProration = true;
+    particulars.invoiceNumber = invoice["number"].text();
+    particulars.receiptNumber = invoice["receipt_number"].text();
     particulars.customerName = invoice["customer_name"].text();
     particulars.customerEmail = invoice["customer_email"].text();
     particulars.subscription = either(reading.follow(invoice["subscription"]),

@@ -138,6 +138,7 @@ void readCharge(Reading& reading, JsonView charge) {
     particulars.customerName = charge["billing_details"]["name"].text();
     particulars.customerEmail = either(charge["billing_details"]["email"].text(), charge["receipt_email"].text());
     particulars.description = charge["description"].text();
+    particulars.receiptNumber = charge["receipt_number"].text();
     particulars.invoice = reading.follow(charge["invoice"]);
 
     StepFact step{
