@@ -48,8 +48,9 @@ void NotesView::present(const RecordKey& record, std::vector<Note> notes) {
     notes_ = std::move(notes);
     list_->clear();
     for (auto note = notes_.rbegin(); note != notes_.rend(); ++note) {
-        list_->add(shortTime(note->writtenAt, workspace_.zone()) + '\n' + toQt(note->author),
-                   makeParagraph(toQt(note->text)));
+        QLabel* text = makeParagraph(toQt(note->text));
+        text->setAlignment(Qt::AlignTop);
+        list_->add(shortTime(note->writtenAt, workspace_.zone()) + '\n' + toQt(note->author), text);
     }
 }
 

@@ -22,6 +22,8 @@ struct Width {
 Width widthOf(const Column& column) {
     if (isOneOf(column.name, "time_left", "taken_by"))
         return {96, 0};
+    if (column.name == "note")
+        return {130, 80};
     if (column.name == "reason" && column.type == FieldType::Text)
         return {130, 16};
     switch (column.type) {
