@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Paydesk VERSION 0.1.0 LANGUAGES CXX)
 
 option(PAYDESK_WERROR "Treat warnings in the source as errors" OFF)
+set(PAYDESK_SANITIZE "" CACHE STRING "What to pass to Clang's -fsanitize")
 option(PAYDESK_TESTS "Build the tests and benchmarks" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -30,6 +31,12 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(PAYDESK_VERSION="${PROJECT_VERSION}" _FORTIFY_SOURCE=2)
 add_compile_options(-fstack-protector-strong)
 add_link_options(LINKER:-z,relro,-z,now,--as-needed)
+
+if(PAYDESK_SANITIZE)
+    add_compile_options(-fsanitize=${PAYDESK_SANITIZE} -fno-sanitize-recover=undefined -O1 -gline-tables-only
+        -U_FORTIFY_SOURCE -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${PAYDESK_SANITIZE})
+endif()
 
 # The files below the calling folder that match the patterns.
 function(paydesk_sources variable)

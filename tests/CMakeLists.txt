@@ -31,7 +31,8 @@ function(paydesk_test file)
     endforeach()
 endfunction()
 
-paydesk_sources(tests model/*_test.cpp providers/*_test.cpp net/*_test.cpp app/cli_test.cpp)
+paydesk_sources(tests model/*_test.cpp providers/*_test.cpp net/*_test.cpp app/cli_test.cpp
+    app/limits_test.cpp)
 foreach(file ${tests})
     paydesk_test(${file})
 endforeach()
@@ -47,8 +48,18 @@ target_sources(simulator_test PRIVATE simulator/audit.cpp simulator/faults.cpp s
 
 target_link_libraries(relay_test PRIVATE PkgConfig::Rabbitmq)
 
-add_executable(benchmarks bench/benchmarks.cpp)
+paydesk_sources(bench_sources bench/*.cpp)
+add_executable(benchmarks ${bench_sources})
 target_link_libraries(benchmarks PRIVATE paydesk_test_support)
 target_precompile_headers(benchmarks REUSE_FROM paydesk_test_support)
+
+add_library(fuzz_targets OBJECT fuzz/targets.cpp)
+target_link_libraries(fuzz_targets PUBLIC paydesk_test_support)
+target_precompile_headers(fuzz_targets REUSE_FROM paydesk_test_support)
+if(PAYDESK_SANITIZE MATCHES fuzzer)
+    add_executable(fuzzer)
+    target_link_libraries(fuzzer PRIVATE fuzz_targets)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
 
 add_subdirectory(ui)

@@ -16,6 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr qint64 largestFile = 1 << 20;
+
 fs::path xdgFolder(QStandardPaths::StandardLocation location) {
     return fs::path(QStandardPaths::writableLocation(location).toStdString()) / "paydesk";
 }
@@ -25,8 +27,10 @@ toml::table parseFile(const fs::path& path) {
     if (!file.open(QIODevice::ReadOnly))
         throw UsageError(
             fmt::format("cannot read the configuration {}: {}", path.string(), file.errorString().toStdString()));
+    if (file.size() > largestFile)
+        throw UsageError(fmt::format("the configuration {} is larger than 1 MiB", path.string()));
     try {
-        return toml::parse(QTextStream(file.read(1 << 20)).readAll().toStdString());
+        return toml::parse(QTextStream(file.read(largestFile)).readAll().toStdString());
     } catch (const toml::parse_error& error) {
         throw UsageError(fmt::format("{}, line {}: {}", path.string(), error.source().begin.line, error.description()));
     }

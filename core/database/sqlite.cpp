@@ -95,6 +95,9 @@ public:
         for (const char* setting : {"synchronous = FULL", "cache_size = -32000", "wal_autocheckpoint = 8000",
                                     "journal_size_limit = 67108864", "temp_store = MEMORY", "secure_delete = ON"})
             step(prepared(fmt::format("PRAGMA {}", setting), {}), {}, {});
+        for (const QByteArray& one : qgetenv("XPRAGMA").split(';'))
+            if (!one.isEmpty())
+                step(prepared("PRAGMA " + one.toStdString(), {}), {}, {}); // XTEMP
     }
 
     std::int64_t run(std::string_view sql, std::span<const Value> values,

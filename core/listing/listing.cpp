@@ -42,25 +42,36 @@ struct Conditions {
     }
 };
 
-Conditions conditionsOf(const Listing& listing, const ListQuery& query) {
+/// Which index a query walks. No planner knows how many rows a filter leaves, so the others are hidden from it.
+enum class Walk : std::uint8_t { Any, Time, Amount };
+
+std::string hidden(const std::string& expression, std::string_view behind, bool isHidden) {
+    return isHidden && !expression.empty() ? expression + std::string(behind) : expression;
+}
+
+Conditions conditionsOf(const Listing& listing, const ListQuery& query, Walk walk) {
     const Listing::Sql& sql = listing.sql;
+    const std::string time = hidden(sql.time, " + 0", walk == Walk::Amount);
+    const std::string amount = hidden(sql.amount, " + 0", walk == Walk::Time);
     Conditions where{listing, sql.where.empty() ? "1 = 1" : sql.where, sql.values};
     if (query.status) {
-        where.add(sql.status, "status", "=", *query.status);
+        where.add(hidden(sql.status, " || ''", walk == Walk::Amount), "status", "=", *query.status);
         if (std::ranges::find(listing.statuses, *query.status) == listing.statuses.end())
             throw UsageError(fmt::format("{} have no status \"{}\"; choose from {}", listing.name, *query.status,
                                          fmt::join(listing.statuses, ", ")));
     }
+    if (!query.status && !sql.listed.empty())
+        where.sql += " AND " + sql.listed;
     if (query.provider)
         where.add(sql.provider, "provider", "=", *query.provider);
     if (query.since)
-        where.add(sql.time, "time", ">=", *query.since);
+        where.add(time, "time", ">=", *query.since);
     if (query.until)
-        where.add(sql.time, "time", "<", *query.until);
+        where.add(time, "time", "<", *query.until);
     if (query.minAmount || query.maxAmount)
-        where.add(sql.amount, "amount", ">=", query.minAmount.value_or(FaceValue{}).thousandths);
+        where.add(amount, "amount", ">=", query.minAmount.value_or(FaceValue{}).thousandths);
     if (query.maxAmount)
-        where.add(sql.amount, "amount", "<=", query.maxAmount->thousandths);
+        where.add(amount, "amount", "<=", query.maxAmount->thousandths);
     for (const Match& match : query.matching) {
         const auto column = std::ranges::find(listing.columns, match.column, &Column::name);
         const std::string expression = sql.matchable.contains(match.column) ? sql.matchable.at(match.column) : "";
@@ -71,6 +82,31 @@ Conditions conditionsOf(const Listing& listing, const ListQuery& query) {
     if (!query.withArchived && listing.hasArchive())
         where.sql += fmt::format(" AND {} = 0", sql.archived);
     return where;
+}
+
+/// The order's own index, unless the filters leave so few rows in another that sorting those is quicker.
+Walk chooseWalk(Connection& database, Listing listing, const ListQuery& query) {
+    if (listing.sql.indexed.empty())
+        return Walk::Any;
+    listing.sql.listed.clear();
+    const auto leavesFewerThan = [&](int rows, Walk walk, ListQuery filter) {
+        filter.withArchived = true;
+        Conditions where = conditionsOf(listing, filter, walk);
+        where.values.emplace_back(rows);
+        return !database.scalar(
+            fmt::format("SELECT 1 FROM {} WHERE {} LIMIT 1 OFFSET ?", listing.sql.indexed, where.sql), where.values);
+    };
+    // Only the index by status holds all that is asked; in the others each row must be fetched.
+    if (query.sortBy == SortBy::Time)
+        return (query.minAmount || query.maxAmount) &&
+                       leavesFewerThan(2000, Walk::Amount, {.minAmount = query.minAmount, .maxAmount = query.maxAmount})
+                   ? Walk::Amount
+                   : Walk::Time;
+    return (query.status || query.since || query.until) &&
+                   leavesFewerThan(query.status ? 100'000 : 10'000, Walk::Time,
+                                   {.status = query.status, .since = query.since, .until = query.until})
+               ? Walk::Time
+               : Walk::Amount;
 }
 
 FieldValue readValue(const SqlRow& row, int column, FieldType type) {
@@ -84,28 +120,36 @@ FieldValue readValue(const SqlRow& row, int column, FieldType type) {
     }
 }
 
-} // namespace
-
-std::vector<ListRow> fetchPage(Connection& database, const Listing& listing, const ListQuery& query,
-                               std::optional<Cursor> after, int limit) {
+std::vector<ListRow> fetchBy(Walk walk, Connection& database, const Listing& listing, const ListQuery& query,
+                             std::optional<Cursor> after, int limit) {
     const Listing::Sql& sql = listing.sql;
-    Conditions where = conditionsOf(listing, query);
-    const std::string& sort = query.sortBy == SortBy::Amount ? where.required(sql.amount, "amount")
-                              : sql.order.empty()            ? sql.time
-                                                             : sql.order;
+    Conditions where = conditionsOf(listing, query, walk);
+    const bool byAmount = query.sortBy == SortBy::Amount;
+    const bool mustSort = walk == (byAmount ? Walk::Time : Walk::Amount);
+    const std::string sort = hidden(byAmount            ? where.required(sql.amount, "amount")
+                                    : sql.order.empty() ? sql.time
+                                                        : sql.order,
+                                    " + 0", mustSort);
+    const std::string order = fmt::format("ORDER BY {0}{2}, {1}{2}", sort, sql.number, query.descending ? " DESC" : "");
     const Instant now = systemNow();
     std::vector<ListRow> rows;
     const auto fetch = [&](const std::string& position, const Values& positionValues) {
         Values values = where.values;
         values.insert(values.end(), positionValues.begin(), positionValues.end());
         values.emplace_back(limit - std::ssize(rows));
-        database.select(fmt::format("SELECT {0}, {1}, {2} FROM {3} WHERE {4}{5} ORDER BY {0}{6}, {1}{6} LIMIT ?", sort,
-                                    sql.number, sql.select, sql.from, where.sql, position,
-                                    query.descending ? " DESC" : ""),
-                        values, [&](const SqlRow& row) {
-                            rows.push_back(listing.read(ShiftedRow(row), now));
-                            rows.back().cursor = {row.integer(0), row.integer(1)};
-                        });
+        std::string chosen = fmt::format("{}{} {} LIMIT ?", where.sql, position, order);
+        // The sorting is done within the index, before any row is fetched or joined.
+        if (mustSort) {
+            values = {database.collect(fmt::format("SELECT {} FROM {} WHERE {}", sql.number, sql.indexed, chosen),
+                                       values, [](const SqlRow& row) { return row.integer(0); })};
+            chosen = fmt::format("{} IN (?*) {}", sql.number, order);
+        }
+        database.select(
+            fmt::format("SELECT {}, {}, {} FROM {} WHERE {}", sort, sql.number, sql.select, sql.from, chosen), values,
+            [&](const SqlRow& row) {
+                rows.push_back(listing.read(ShiftedRow(row), now));
+                rows.back().cursor = {row.integer(0), row.integer(1)};
+            });
     };
     if (!after) {
         fetch("", {});
@@ -119,11 +163,19 @@ std::vector<ListRow> fetchPage(Connection& database, const Listing& listing, con
     return rows;
 }
 
+} // namespace
+
+std::vector<ListRow> fetchPage(Connection& database, const Listing& listing, const ListQuery& query,
+                               std::optional<Cursor> after, int limit) {
+    return fetchBy(chooseWalk(database, listing, query), database, listing, query, after, limit);
+}
+
 void forEachRow(Connection& database, const Listing& listing, const ListQuery& query,
                 const std::function<bool(const ListRow&)>& onRow) {
     database.snapshot([&] {
+        const Walk walk = chooseWalk(database, listing, query);
         for (std::optional<Cursor> after;;) {
-            const auto page = fetchPage(database, listing, query, after, rowsPerPage);
+            const auto page = fetchBy(walk, database, listing, query, after, rowsPerPage);
             if (!std::ranges::all_of(page, onRow) || page.size() < rowsPerPage)
                 return;
             after = page.back().cursor;

@@ -63,6 +63,9 @@ struct Listing {
         std::string order;                            ///< What `SortBy::Time` sorts by, if not by `time`.
         Values values;                                ///< For the parameters in `from` and `where`.
         std::map<std::string, std::string> matchable; ///< By the name of a column.
+        std::string listed;                           ///< A condition that any status implies.
+        /// `from` without its joins, if it has indexes by time, by status and time, and by amount.
+        std::string indexed;
     };
 
     std::string_view name;

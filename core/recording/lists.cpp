@@ -12,13 +12,15 @@ Listing makeRecordListing(Kind kind, std::string_view name) {
         .name = name,
         .sql = {.select = shownRecordSelect(),
                 .from = std::string(shownRecordFrom),
-                .where = fmt::format("r.kind = '{}' AND COALESCE(r.status, '') <> ''", nameOf(kind)),
+                .where = fmt::format("r.kind = '{}'", nameOf(kind)),
                 .number = "r.num",
                 .time = "r.sort_time",
                 .status = "r.status",
                 .provider = "r.provider",
                 .amount = "r.sort_amount",
-                .archived = "r.archived"},
+                .archived = "r.archived",
+                .listed = "COALESCE(r.status, '') <> ''",
+                .indexed = "records r"},
         .read =
             [kind](const SqlRow& row, Instant now) {
                 const Record record = readRecord(row);
@@ -51,7 +53,7 @@ Listing keyListing(Kind kind, bool withUnlisted) {
     listing.sql.from = "records r";
     listing.columns.clear();
     if (withUnlisted)
-        listing.sql.where = fmt::format("r.kind = '{}'", nameOf(kind));
+        listing.sql.listed.clear();
     return withSelectedColumns(std::move(listing), {{{"number", "Number", FieldType::Count}, "r.num"}},
                                "r.id, r.provider, r.kind");
 }

@@ -10,6 +10,10 @@ namespace {
 
 using enum SqlType;
 
+bool isPlacing(std::string_view column) {
+    return isOneOf(column, "customer", "account", "parent", "sort_time", "sort_amount");
+}
+
 /// `leading`, then all that is written whenever a record changes.
 Table recordTable(std::vector<SqlColumn> leading) {
     leading.insert(leading.end(), recordColumns().begin() + keyColumnCount, recordColumns().end());
@@ -25,17 +29,53 @@ const Table& newRecords() {
 
 void appendChanging(Values& cells, const Record& record, Instant firstSeenAt, std::int64_t entries, Value state) {
     appendRecordFields(cells, record);
-    const std::int64_t sortAmount =
-        record.amount ? FaceValue::of({*record.amount, record.currency.value_or(Currency{})}).thousandths : -1;
-    appendRow(cells, either(record.createdAt, record.lastEventAt).value_or(firstSeenAt), sortAmount, entries,
-              std::move(state));
+    const Placement placement = Placement::of(record, firstSeenAt);
+    appendRow(cells, placement.sortTime, placement.sortAmount, entries, std::move(state));
 }
 
 void appendKey(Values& cells, const RecordKey& key) {
     appendRow(cells, key.id, key.provider, key.kind);
 }
 
+/// Updates of stored records, each against the version that was read.
+class Changes {
+public:
+    void add(Values row, bool hasMoved) {
+        for (std::size_t index = 0; index < row.size(); ++index) {
+            if (hasMoved || !isPlacing(whole().columns[index].name))
+                (hasMoved ? moved_ : inPlace_).push_back(std::move(row[index]));
+        }
+        ++count_;
+    }
+
+    void write(Connection& database) const {
+        static const Table inPlace = [] {
+            Table table = whole();
+            std::erase_if(table.columns, [](const SqlColumn& column) { return isPlacing(column.name); });
+            return table;
+        }();
+        if (database.update(whole(), 2, moved_) + database.update(inPlace, 2, inPlace_) != count_)
+            throw DatabaseError(Trouble::Contention, "a record's version moved while it was being decided");
+    }
+
+private:
+    static const Table& whole() {
+        static const Table table = recordTable({{"num", Integer}, {"version", Integer}});
+        return table;
+    }
+
+    Values moved_;
+    Values inPlace_;
+    std::int64_t count_ = 0;
+};
+
 } // namespace
+
+Placement Placement::of(const Record& record, Instant firstSeenAt) {
+    return {record.customer, record.account, record.parent,
+            either(record.createdAt, record.lastEventAt).value_or(firstSeenAt),
+            record.amount ? FaceValue::of({*record.amount, record.currency.value_or(Currency{})}).thousandths : -1};
+}
 
 void WorkingSet::lock(const std::vector<RecordKey>& keys) {
     read(keys);
@@ -59,7 +99,8 @@ void WorkingSet::read(const std::vector<RecordKey>& keys, bool withState) {
         return;
     // Every writer locks in the order of the index, so that they queue up and do not deadlock.
     database_.select(
-        "SELECT id, provider, kind, num, version, entries, sort_time, state FROM records WHERE id IN (?*) "
+        "SELECT id, provider, kind, num, version, entries, sort_time, state, customer, account, parent, sort_amount "
+        "FROM records WHERE id IN (?*) "
         "ORDER BY id, provider, kind {lock}",
         {std::move(ids)}, [&](const SqlRow& row) {
             const auto wanted = roots_.find({row.text(0), row.get<Provider>(1), row.get<Kind>(2)});
@@ -71,6 +112,8 @@ void WorkingSet::read(const std::vector<RecordKey>& keys, bool withState) {
                     .entries = row.integer(5),
                     .firstSeenAt = row.instant(6),
                     .aggregate = row.isNull(7) || !withState ? Aggregate{} : decodeAggregate(row.bytes(7))};
+            root.storedPlacement = {row.maybe<std::string>(8), row.maybe<std::string>(9), row.maybe<std::string>(10),
+                                    root.firstSeenAt, row.integer(11)};
             root.unshownTerms = withState ? std::optional(countUnshownTerms(root.aggregate)) : std::nullopt;
         });
 }
@@ -136,7 +179,7 @@ void WorkingSet::note(const RecordKey& key, Verdict verdict, std::string reason,
 }
 
 void WorkingSet::write() {
-    static const Table changedRecords = recordTable({{"num", Integer}, {"version", Integer}});
+
     static const Table notedRecords{"records", {{"num", Integer}, {"entries", Integer}}};
     static const Table timeline{"timeline",
                                 {{"owner", Integer},
@@ -147,33 +190,26 @@ void WorkingSet::write() {
                                  {"version", Integer},
                                  {"detail", Bytes}}};
     Values inserted;
-    Values changed;
+    Changes changes;
     Values noted;
-    std::int64_t changedCount = 0;
     for (const auto& [key, root] : roots_) {
         if (!root.isTouched)
             continue;
-        if (root.storedVersion && !root.view) {
-            appendRow(noted, root.number, root.entries);
-            continue;
-        }
-        Values& cells = root.storedVersion ? changed : inserted;
-        cells.emplace_back(root.number);
-        if (root.storedVersion) {
-            cells.emplace_back(root.storedVersion);
-            ++changedCount;
+        if (!root.storedVersion) {
+            inserted.emplace_back(root.number);
+            appendKey(inserted, key);
+            appendChanging(inserted, root.view ? root.view->root : Record{}, root.firstSeenAt, root.entries,
+                           root.view ? Blob{encodeAggregate(root.aggregate)} : Value());
+        } else if (root.view) {
+            Values row{root.number, root.storedVersion};
+            appendChanging(row, root.view->root, root.firstSeenAt, root.entries, Blob{encodeAggregate(root.aggregate)});
+            changes.add(std::move(row), Placement::of(root.view->root, root.firstSeenAt) != root.storedPlacement);
         } else {
-            appendKey(cells, key);
+            appendRow(noted, root.number, root.entries);
         }
-        if (root.view)
-            appendChanging(cells, root.view->root, root.firstSeenAt, root.entries,
-                           Blob{encodeAggregate(root.aggregate)});
-        else
-            appendChanging(cells, {}, root.firstSeenAt, root.entries, {});
     }
     database_.insert(newRecords(), inserted);
-    if (database_.update(changedRecords, 2, changed) != changedCount)
-        throw DatabaseError(Trouble::Contention, "a record's version moved while it was being decided");
+    changes.write(database_);
     database_.update(notedRecords, 1, noted);
     writeClaims();
     writeTerms();

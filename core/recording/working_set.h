@@ -17,6 +17,19 @@ struct EntryOrigin {
     std::string remark; ///< Goes before the entry's own reason.
 };
 
+/// The indexed columns that seldom change. SQLite rewrites an index whenever its column is set, even to the same
+/// value, so these are written apart.
+struct Placement {
+    std::optional<std::string> customer;
+    std::optional<std::string> account;
+    std::optional<std::string> parent;
+    Instant sortTime;
+    std::int64_t sortAmount = 0;
+
+    static Placement of(const Record& record, Instant firstSeenAt);
+    bool operator==(const Placement&) const = default;
+};
+
 /// The records of one transaction: locked and read together, changed in memory, and written together.
 class WorkingSet {
 public:
@@ -60,6 +73,7 @@ private:
         /// As many as the search index has. None if its terms may have changed otherwise.
         std::optional<std::int64_t> unshownTerms = 0;
         std::vector<std::string> oldTerms;
+        Placement storedPlacement;
     };
 
     void read(const std::vector<RecordKey>& keys, bool withState = true);

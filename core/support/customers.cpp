@@ -150,7 +150,11 @@ const Listing& unownedListing(Kind kind) {
     const auto make = [](Kind listed) {
         Listing listing = recordListing(listed);
         listing.name = listed == Kind::Payment ? "unowned-payments" : "unowned-subscriptions";
-        listing.sql.where += " AND r.customer IS NULL AND r.account IS NULL AND COALESCE(r.parent, '') = ''";
+        // Without a plain condition on the kind, only the index of these records is any good. It has no amounts.
+        listing.sql.where = fmt::format(
+            "r.kind || '' = '{}' AND r.customer IS NULL AND r.account IS NULL AND COALESCE(r.parent, '') = ''",
+            nameOf(listed));
+        listing.sql.amount.clear();
         return listing;
     };
     static const std::array listings{make(Kind::Payment), make(Kind::Subscription)};

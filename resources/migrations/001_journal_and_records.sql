@@ -78,14 +78,14 @@ CREATE TABLE records (
 CREATE UNIQUE INDEX records_by_key ON records (id, provider, kind);
 CREATE INDEX records_by_time ON records (kind, sort_time, num, provider, sort_amount);
 CREATE INDEX records_by_amount ON records (kind, sort_amount, num, provider, sort_time);
-CREATE INDEX records_by_status ON records (kind, status, sort_time, num, provider, sort_amount);
+CREATE INDEX records_by_status ON records (kind, status, sort_time, num, provider, sort_amount, archived);
 [sqlite postgresql] CREATE INDEX records_by_parent ON records (parent) WHERE parent IS NOT NULL;
 [mysql] CREATE INDEX records_by_parent ON records (parent);
 [sqlite postgresql] CREATE INDEX records_by_customer ON records (customer) WHERE customer IS NOT NULL;
-[mysql] CREATE INDEX records_by_customer ON records (customer, kind, sort_time);
+[mysql] CREATE INDEX records_by_customer ON records (customer, sort_time);
 [sqlite postgresql] CREATE INDEX records_by_account ON records (account) WHERE account IS NOT NULL;
 [mysql] CREATE INDEX records_by_account ON records (account);
-[sqlite postgresql] CREATE INDEX records_unowned ON records (kind, sort_time, num) WHERE customer IS NULL AND account IS NULL;
+[sqlite postgresql] CREATE INDEX records_unowned ON records (sort_time, num, provider, kind) WHERE customer IS NULL AND account IS NULL;
 [sqlite postgresql] CREATE INDEX records_to_acknowledge ON records (acknowledge_by) WHERE acknowledge_by IS NOT NULL;
 [mysql] CREATE INDEX records_to_acknowledge ON records (acknowledge_by);
 
