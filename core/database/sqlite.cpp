@@ -92,12 +92,10 @@ public:
         sqlite3_extended_result_codes(connection_, 1);
         sqlite3_busy_handler(connection_, waitForWriter, nullptr);
         sqlite3_create_function(connection_, "now_micros", 0, SQLITE_UTF8, nullptr, currentMicros, nullptr, nullptr);
-        for (const char* setting : {"synchronous = FULL", "cache_size = -32000", "wal_autocheckpoint = 8000",
-                                    "journal_size_limit = 67108864", "temp_store = MEMORY", "secure_delete = ON"})
+        // A long log lets a checkpoint write each index page once for many commits.
+        for (const char* setting : {"synchronous = FULL", "cache_size = -32000", "wal_autocheckpoint = 64000",
+                                    "journal_size_limit = 335544320", "temp_store = MEMORY", "secure_delete = ON"})
             step(prepared(fmt::format("PRAGMA {}", setting), {}), {}, {});
-        for (const QByteArray& one : qgetenv("XPRAGMA").split(';'))
-            if (!one.isEmpty())
-                step(prepared("PRAGMA " + one.toStdString(), {}), {}, {}); // XTEMP
     }
 
     std::int64_t run(std::string_view sql, std::span<const Value> values,
