@@ -38,7 +38,7 @@ foreach(file ${tests})
 endforeach()
 
 paydesk_sources(tests database/*_test.cpp recording/*_test.cpp outbox/*_test.cpp recovery/*_test.cpp
-    support_desk/*_test.cpp checkout/*_test.cpp app/serve_test.cpp)
+    fixtures/*_test.cpp support_desk/*_test.cpp checkout/*_test.cpp app/serve_test.cpp)
 foreach(file ${tests})
     paydesk_test(${file} ON_EVERY_DATABASE)
 endforeach()
@@ -47,6 +47,11 @@ paydesk_test(simulator/simulator_test.cpp ON_EVERY_DATABASE)
 target_sources(simulator_test PRIVATE simulator/audit.cpp simulator/faults.cpp simulator/world.cpp)
 
 target_link_libraries(relay_test PRIVATE PkgConfig::Rabbitmq)
+
+add_executable(make_fixture fixtures/make_fixture.cpp)
+target_link_libraries(make_fixture PRIVATE paydesk_test_support)
+target_precompile_headers(make_fixture REUSE_FROM paydesk_test_support)
+add_dependencies(make_fixture paydesk)
 
 paydesk_sources(bench_sources bench/*.cpp)
 add_executable(benchmarks ${bench_sources})

@@ -4,6 +4,7 @@
 
 #include <QCoreApplication>
 #include <algorithm>
+#include <csignal>
 #include <spdlog/cfg/helpers.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
@@ -35,7 +36,7 @@ void addOptions(QCommandLineParser& parser, std::span<const Option> options) {
 
 void printOptions(std::span<const Option> options) {
     for (const Option& option : options)
-        print(fmt::format("  {:<22}{}\n", fmt::format("--{} {}", option.name, option.value), option.help));
+        print(fmt::format("  {:<21}  {}\n", fmt::format("--{} {}", option.name, option.value), option.help));
 }
 
 void printHelp(const std::vector<Command>& commands) {
@@ -73,6 +74,8 @@ Exit run(const QStringList& arguments) {
         print("paydesk " PAYDESK_VERSION "\n");
         return Exit::Done;
     }
+    if (name == "help" && parser.positionalArguments().size() == 2)
+        return run({arguments.front(), parser.positionalArguments().back(), "--help"});
     if (name.empty() || name == "help") {
         printHelp(commands);
         return name.empty() && !parser.isSet("help") ? Exit::Usage : Exit::Done;
@@ -99,6 +102,8 @@ int main(int argc, char** argv) {
     using namespace paydesk;
     // Whatever this program writes is about other people's money.
     umask(077);
+    // A file that may grow no further is then an error with a message, like a full disk.
+    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
     // Qt complains of any locale that is not UTF-8, and then uses UTF-8 anyway.
     qputenv("LC_ALL", "C.UTF-8");
     const QCoreApplication application(argc, argv);

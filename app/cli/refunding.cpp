@@ -80,7 +80,7 @@ std::vector<Command> refundingCommands() {
     return {
         {"refund",
          "PROVIDER ID",
-         "Refund a Stripe payment\n\nIt only shows what it would do without --apply.",
+         "Refund a Stripe payment\n\nWithout --apply it only shows what it would do.",
          {{"amount", "AMOUNT", "Such as 12.50 (default: all that is left)"},
           {"apply", "", "Refund"},
           {"if-version", "N", "Only if the payment is still at this version (required for a part)"},

@@ -30,7 +30,6 @@ Exit serve(Invocation& call) {
     sigaddset(&stopSignals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &stopSignals, nullptr);
     std::ignore = std::signal(SIGPIPE, SIG_IGN);
-    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
 
     const Workers workers(settings);
     std::optional<HttpServer> server;

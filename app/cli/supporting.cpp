@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/errors.h"
 #include "core/listing/json_output.h"
+#include "core/listing/optional_field.h"
 #include "core/listing/text_output.h"
 #include "core/support/charged_twice.h"
 #include "core/support/customers.h"
@@ -38,7 +39,7 @@ Exit find(Invocation& call) {
     for (const Column& column : columns)
         headings.push_back({std::string(column.title), column.type == FieldType::Amount});
     TablePrinter table(headings);
-    const auto field = [](const auto& value) { return value ? FieldValue(*value) : FieldValue(); };
+
     for (const auto& [record, delivery] : hits) {
         const std::array<FieldValue, columns.size()> values =
             record ? std::array<FieldValue, columns.size()>{std::string(nameOf(record->key.kind)),
@@ -46,13 +47,13 @@ Exit find(Invocation& call) {
                                                             record->key.id,
                                                             record->status ? std::string(nameOf(*record->status))
                                                                            : FieldValue(),
-                                                            field(moneyOf(*record)),
-                                                            field(record->createdAt),
-                                                            field(record->customerName),
-                                                            field(record->customerEmail)}
+                                                            fieldOf(moneyOf(*record)),
+                                                            fieldOf(record->createdAt),
+                                                            fieldOf(record->customerName),
+                                                            fieldOf(record->customerEmail)}
                    : std::array<FieldValue, columns.size()>{std::string("delivery"),
                                                             std::string(nameOf(delivery.value().provider)),
-                                                            field(delivery.value().eventId),
+                                                            fieldOf(delivery.value().eventId),
                                                             std::string(nameOf(delivery.value().verdict)),
                                                             {},
                                                             delivery.value().receivedAt};
@@ -144,7 +145,10 @@ Exit chargedTwice(Invocation& call) {
 }
 
 Exit noAccess(Invocation& call) {
-    const AccessChain chain = explainNoAccess(call.database(), call.record(), call.zone());
+    const auto given = call.arguments();
+    const RecordKey unknown{given.at(1), providerNamed(given.at(0)), Kind::Payment};
+    const bool isKnown = !findKeys(call.database(), unknown.provider, unknown.id).empty();
+    const AccessChain chain = explainNoAccess(call.database(), isKnown ? call.record() : unknown, call.zone());
     printSummary({{"broken", chain.broken ? json::value(nameOf(*chain.broken)) : json::value()},
                   {"cause", chain.sentence},
                   {"repair", chain.repair ? json::value(chain.repair->label) : json::value()},
@@ -210,7 +214,7 @@ std::vector<Command> supportCommands() {
          assign},
         {"erase-customer",
          "CUSTOMER",
-         "Remove a person's name, e-mail and address for good\n\nCUSTOMER is your id of them, Stripe's, or an e-mail address. It only counts without --apply.",
+         "Remove a person's name, e-mail and address for good\n\nCUSTOMER is your id of them, Stripe's, or an e-mail address. Without --apply it only says what would go.",
          {{"apply", "", "Erase"}, reasonOption},
          erase},
     };

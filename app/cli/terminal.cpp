@@ -57,7 +57,9 @@ void printSummary(const json::object& summary, bool asJson) {
         width = std::max(width, name.size());
     for (const auto& [name, value] : summary)
         print(fmt::format("{:<{}}  {}\n", std::string_view(name), width,
-                          harmless(value.is_string() ? std::string(value.get_string()) : json::serialize(value))));
+                          harmless(value.is_null()     ? "none"
+                                   : value.is_string() ? std::string(value.get_string())
+                                                       : json::serialize(value))));
 }
 
 TablePrinter::TablePrinter(std::vector<Heading> headings) : headings_(std::move(headings)), widths_(headings_.size()) {

@@ -1,6 +1,7 @@
 #include "core/checkout/saga_store.h"
 
 #include "core/base/errors.h"
+#include "core/listing/optional_field.h"
 #include "core/model/codec.h"
 #include "core/providers/personal_data.h"
 
@@ -40,11 +41,11 @@ Values cellsOf(const Saga& saga) {
 
 ListRow readRow(const SqlRow& row, Instant /*now*/) {
     const auto saga = codec::decode<Saga>(row.bytes(0));
-    const auto field = [](const auto& value) { return value ? FieldValue(*value) : FieldValue(); };
+
     return {.values = {saga.id, saga.createdAt, std::string(nameOf(saga.kind)), std::string(nameOf(saga.status)),
                        saga.hasEnded() ? FieldValue() : std::string(nameOf(saga.step)), saga.amount,
-                       std::string(saga.amount.currency.code()), field(saga.order), field(saga.payment), saga.note,
-                       field(saga.dueAt), saga.actor},
+                       std::string(saga.amount.currency.code()), fieldOf(saga.order), fieldOf(saga.payment), saga.note,
+                       fieldOf(saga.dueAt), saga.actor},
             .record = saga.payment ? std::optional(saga.paymentKey()) : std::nullopt};
 }
 

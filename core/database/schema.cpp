@@ -30,16 +30,6 @@ std::vector<std::string> statementsIn(const QFileInfo& migration, Engine engine)
     return statements;
 }
 
-std::int64_t storedVersion(Connection& database) {
-    try {
-        return database.scalar("SELECT MAX(version) FROM migrations").value_or(0);
-    } catch (const DatabaseError& error) {
-        if (error.trouble() != Trouble::Schema)
-            throw;
-        return 0;
-    }
-}
-
 void refuseNewer(std::int64_t stored) {
     if (stored > migrationFiles().size())
         throw DatabaseError(
@@ -48,14 +38,14 @@ void refuseNewer(std::int64_t stored) {
                         stored, migrationFiles().size()));
 }
 
-void applyMissing(Connection& database) {
+void applyMissing(Connection& database, std::int64_t upTo) {
     const Engine engine = database.address().engine;
     database.execute(
         "CREATE TABLE IF NOT EXISTS migrations (version {int} PRIMARY KEY, applied_at {int} NOT NULL) {table}");
     const QFileInfoList files = migrationFiles();
     const std::int64_t stored = storedVersion(database);
     refuseNewer(stored);
-    for (std::int64_t version = stored + 1; version <= files.size(); ++version) {
+    for (std::int64_t version = stored + 1; version <= upTo; ++version) {
         for (const std::string& statement : statementsIn(files.at(version - 1), engine)) {
             try {
                 database.execute(statement);
@@ -86,26 +76,40 @@ void useWriteAheadLog(Connection& database) {
 
 } // namespace
 
+std::int64_t storedVersion(Connection& database) {
+    try {
+        return database.scalar("SELECT MAX(version) FROM migrations").value_or(0);
+    } catch (const DatabaseError& error) {
+        if (error.trouble() != Trouble::Schema)
+            throw;
+        return 0;
+    }
+}
+
 void migrate(Connection& database) {
+    migrateTo(database, migrationFiles().size());
+}
+
+void migrateTo(Connection& database, std::int64_t version) {
     const std::int64_t stored = storedVersion(database);
     refuseNewer(stored);
     if (!database.address().isShared())
         useWriteAheadLog(database);
-    if (stored == migrationFiles().size())
+    if (stored >= version)
         return;
     switch (database.address().engine) {
-    case Engine::Sqlite: database.transaction([&] { applyMissing(database); }); break;
+    case Engine::Sqlite: database.transaction([&] { applyMissing(database, version); }); break;
     case Engine::Postgresql:
         database.transaction([&] {
             database.execute("SET LOCAL lock_timeout = 0");
             database.execute("SELECT pg_advisory_xact_lock(hashtext('paydesk migration'))");
-            applyMissing(database);
+            applyMissing(database, version);
         });
         break;
     case Engine::Mysql:
         if (database.scalar("SELECT GET_LOCK(MD5(CONCAT('paydesk ', DATABASE())), 500)") != 1)
             throw DatabaseError(Trouble::Contention, "another program has been migrating the database for too long");
-        applyMissing(database);
+        applyMissing(database, version);
         database.execute("DO RELEASE_LOCK(MD5(CONCAT('paydesk ', DATABASE())))");
         break;
     }

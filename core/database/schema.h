@@ -7,6 +7,10 @@ namespace paydesk {
 /// Creates the schema or brings it up to date. Programs that start together take turns, so it happens once.
 /// Throws `DatabaseError` if the schema is newer than this program.
 void migrate(Connection& database);
+/// Only as far as that version.
+void migrateTo(Connection& database, std::int64_t version);
+/// 0 for an empty database.
+std::int64_t storedVersion(Connection& database);
 
 /// Changes nothing, and throws `DatabaseError` with `Trouble::Schema` unless the schema is this program's.
 void requireCurrentSchema(Connection& database);

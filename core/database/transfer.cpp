@@ -49,8 +49,9 @@ void copyTable(Connection& source, Connection& target, const std::string& name) 
         });
     target.insert(table, cells);
     // PostgreSQL's sequences take no notice of ids that are given.
-    if (target.address().engine == Engine::Postgresql && table.columns.front().name == "id")
-        target.execute(fmt::format("SELECT setval(pg_get_serial_sequence('{0}', 'id'), MAX(id)) FROM {0}", name));
+    if (target.address().engine == Engine::Postgresql && table.columns.front().type == SqlType::Integer)
+        target.execute(fmt::format("SELECT setval(pg_get_serial_sequence('{0}', '{1}'), MAX({1})) FROM {0}", name,
+                                   table.columns.front().name));
 }
 
 } // namespace
@@ -73,7 +74,7 @@ std::map<std::string, std::int64_t> copyDatabase(Connection& source, Connection&
     requireSqlite(source, "the configured database is the source");
     if (!target.address().isShared())
         throw UsageError("the target must be a postgresql:// or mysql:// URL; \"paydesk backup\" copies to a file");
-    migrate(target);
+    migrateTo(target, storedVersion(source));
     std::map<std::string, std::int64_t> counts;
     source.snapshot([&] {
         // Leases belong to processes on the old database.

@@ -1,5 +1,6 @@
 #include "core/support/disputes.h"
 
+#include "core/listing/optional_field.h"
 #include "core/recording/record_rows.h"
 #include "core/support/customers.h"
 #include "core/support/wording.h"
@@ -19,15 +20,15 @@ std::string undecided(Queue queue) {
 
 ListRow readQueued(const SqlRow& row, Instant now) {
     const Record dispute = readRecord(row);
-    const auto field = [](const auto& value) { return value ? FieldValue(*value) : FieldValue(); };
+
     const auto deadline = dispute.status != Status::UnderReview ? dispute.dueAt : std::nullopt;
-    return {.values = {deadline ? timeLeft(*deadline, now) : FieldValue(), field(deadline),
-                       std::string(nameOf(dispute.status.value())), field(moneyOf(dispute)),
+    return {.values = {deadline ? timeLeft(*deadline, now) : FieldValue(), fieldOf(deadline),
+                       std::string(nameOf(dispute.status.value())), fieldOf(moneyOf(dispute)),
                        explainReason(dispute.reason),
-                       field(either(dispute.customerName, either(dispute.customerEmail, dispute.customer))),
+                       fieldOf(either(dispute.customerName, either(dispute.customerEmail, dispute.customer))),
                        std::string(nameOf(dispute.key.provider)),
-                       field(row.maybe<std::string>(static_cast<int>(recordColumns().size()))), dispute.key.id,
-                       field(dispute.parent), field(dispute.live)},
+                       fieldOf(row.maybe<std::string>(static_cast<int>(recordColumns().size()))), dispute.key.id,
+                       fieldOf(dispute.parent), fieldOf(dispute.live)},
             .record = dispute.key};
 }
 

@@ -1,6 +1,5 @@
 #include "core/support/evidence.h"
 
-#include "core/listing/json_output.h"
 #include "core/listing/text_output.h"
 #include "core/support/wording.h"
 

@@ -46,7 +46,8 @@ void Faults::turn() {
         if (node.process().state() == QProcess::NotRunning) {
             const bool hasCrashed = node.process().exitStatus() == QProcess::CrashExit && processes_[index] != 0;
             if (hasCrashed)
-                world_.wrongAnswers.push_back("a node crashed by itself: " + node.log().right(600).toStdString());
+                world_.wrongAnswers.push_back(fmt::format("a node died of signal {}: {}", node.process().exitCode(),
+                                                          node.log().right(600).toStdString()));
             node.launch();
         }
         processes_[index] = static_cast<int>(node.process().processId());

@@ -51,7 +51,8 @@ void World::turn(bool isOpen) {
             advanceGoogleStories();
             refundFulfilled();
         } catch (const DatabaseError& error) {
-            qDebug("the database is away: %s", error.what());
+            if (!isOneOf(error.trouble(), Trouble::Unavailable, Trouble::Contention))
+                throw;
         }
     }
     for (const json::value& event : providers.takeStripeEvents())
