@@ -11,11 +11,16 @@
 #include <QSettings>
 #include <QSocketNotifier>
 #include <QTemporaryDir>
+#include <spdlog/spdlog.h>
 
+#include <chrono>
 #include <csignal>
+#include <filesystem>
 #include <iostream>
+#include <optional>
 #include <sys/signalfd.h>
 #include <unistd.h>
+#include <utility>
 
 namespace paydesk::ui {
 namespace {
@@ -51,9 +56,10 @@ QString pageNames() {
 
 Options readOptions(const QStringList& arguments) {
     QCommandLineParser parser;
-    parser.setApplicationDescription(Words::tr("The desktop console of Paydesk."));
+    parser.setApplicationDescription(Words::tr(
+        "Shows what Paydesk has recorded, and why. Without options it opens the connection used last,\nor else the configured database."));
     parser.addOptions({
-        {"config", Words::tr("Read this configuration file."), "FILE"},
+        {"config", Words::tr("Read this file, not the one in PAYDESK_CONFIG or the default one."), "FILE"},
         {"demo", Words::tr("Open a made-up shop in a temporary database.")},
         {"page", Words::tr("Start on one of: %1.").arg(pageNames()), "NAME"},
         {"theme", Words::tr("Use the light or the dark theme."), "light|dark"},
@@ -62,9 +68,9 @@ Options readOptions(const QStringList& arguments) {
         {{"h", "help"}, Words::tr("Show this help.")},
         {"version", Words::tr("Show the version.")},
     });
-    parser.addPositionalArgument("link", Words::tr("Open this record."), "[paydesk://PROVIDER/ID]");
+    parser.addPositionalArgument("link", Words::tr("Open this record or customer."), "[paydesk://PROVIDER/ID]");
     if (!parser.parse(arguments))
-        throw UsageError(parser.errorText().toStdString());
+        throw UsageError(Words::tr("%1 See --help.").arg(parser.errorText()).toStdString());
     if (parser.isSet("help"))
         parser.showHelp();
     if (parser.isSet("version"))
@@ -147,6 +153,8 @@ int showWindow(const Options& options, const Settings& settings, int stopSignals
     if (options.link)
         window.follow(*options.link);
     const bool namesConfig = options.config || !qEnvironmentVariableIsEmpty("PAYDESK_CONFIG");
+    // What the workers do is on screen, and the demo's troubles are made up.
+    spdlog::set_level(options.demo ? spdlog::level::off : spdlog::level::warn);
     if (options.demo)
         window.openDemo();
     else if (const auto profile = lastProfile(); profile && !namesConfig)
@@ -190,6 +198,7 @@ int run(int argc, char** argv) {
     QApplication::setOrganizationName("paydesk");
     QApplication::setApplicationName("paydesk-console");
     QApplication::setApplicationVersion(PAYDESK_VERSION);
+    QGuiApplication::setDesktopFileName("org.paydesk.Console");
 
     int status = exitUsage;
     try {

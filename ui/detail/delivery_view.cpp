@@ -3,6 +3,7 @@
 #include "core/listing/text_output.h"
 #include "ui/detail/fact_list.h"
 #include "ui/widgets/cells.h"
+#include "ui/widgets/link_table.h"
 #include "ui/widgets/words.h"
 
 #include <QAction>
@@ -10,10 +11,6 @@
 
 namespace paydesk::ui {
 namespace {
-
-template <class Value> FieldValue known(const std::optional<Value>& value) {
-    return value ? FieldValue{*value} : FieldValue{};
-}
 
 QModelIndex childNamed(const QAbstractItemModel& model, const QModelIndex& parent, const QString& key) {
     for (int row = 0; row < model.rowCount(parent); ++row) {
@@ -88,12 +85,13 @@ void DeliveryView::present(const DeliveryInfo& delivery) {
 
 void DeliveryView::showFacts(const DeliveryInfo& delivery) {
     facts_->clear();
-    facts_->add(tr("Event"), known(delivery.eventId), FieldType::Id);
-    facts_->add(tr("Source"), makeLabel(tr("%1, %2").arg(titleOf(delivery.provider), toQt(nameOf(delivery.source)))));
-    facts_->add(tr("Happened"), known(delivery.occurredAt), FieldType::Time);
+    facts_->add(tr("Event"), valueOrUnknown(delivery.eventId), FieldType::Id);
+    facts_->add(tr("Source"),
+                makeLabel(tr("%1, %2").arg(titleOf(delivery.provider), titleOf(delivery.source).toLower())));
+    facts_->add(tr("Happened"), valueOrUnknown(delivery.occurredAt), FieldType::Time);
     facts_->add(tr("Arrived"), delivery.receivedAt, FieldType::Time);
     facts_->add(tr("Verification"), delivery.verification, FieldType::Text);
-    facts_->add(tr("API version"), known(delivery.apiVersion), FieldType::Text);
+    facts_->add(tr("API version"), valueOrUnknown(delivery.apiVersion), FieldType::Text);
 }
 
 void DeliveryView::present(Payload payload) {

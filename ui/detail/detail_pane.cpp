@@ -9,8 +9,7 @@
 namespace paydesk::ui {
 
 DetailPane::DetailPane(Workspace& workspace)
-    : workspace_(workspace), placeholder_(new Placeholder("detailPlaceholder")), record_(new RecordView(workspace)),
-      delivery_(new DeliveryView(workspace.zone())), case_(new CaseView(workspace)), saga_(new SagaView(workspace)) {
+    : workspace_(workspace), placeholder_(new Placeholder("detailPlaceholder")) {
     addWidget(placeholder_);
     // The last subject stays up for an instant, so that walking down a list does not flicker.
     slow_.setSingleShot(true);
@@ -19,15 +18,16 @@ DetailPane::DetailPane(Workspace& workspace)
         placeholder_->presentLoading();
         bringUp(placeholder_);
     });
-    const auto adopt = [this]<class View>(View* view) {
+}
+
+template <class View, class Argument> View* DetailPane::need(View*& view, Argument& argument) {
+    if (view == nullptr) {
+        view = new View(argument);
         addWidget(view);
         connect(view, &View::linkFollowed, this, &DetailPane::linkFollowed);
         connect(view, &View::closeWanted, this, &DetailPane::closeWanted);
-    };
-    adopt(record_);
-    adopt(delivery_);
-    adopt(case_);
-    adopt(saga_);
+    }
+    return view;
 }
 
 void DetailPane::present(const Subject& subject) {
@@ -51,8 +51,8 @@ void DetailPane::refresh() {
         load();
 }
 
-template <class View, class Read> void DetailPane::loadInto(View* view, Read read) {
-    const auto done = [this, view](auto found) {
+template <class View, class Read> void DetailPane::loadInto(View*& slot, Read read) {
+    const auto done = [this, view = need(slot, workspace_)](auto found) {
         if (found)
             view->present(std::move(*found));
         conclude(found ? view : nullptr);
@@ -86,12 +86,12 @@ void DetailPane::load(DeliveryId delivery) {
         }
         return loaded;
     };
-    const auto done = [this](Loaded loaded) {
+    const auto done = [this, view = need(delivery_, workspace_.zone())](Loaded loaded) {
         if (loaded.info)
-            delivery_->present(*loaded.info);
+            view->present(*loaded.info);
         if (loaded.payload)
-            delivery_->present(std::move(*loaded.payload));
-        conclude(loaded.info ? delivery_ : nullptr);
+            view->present(std::move(*loaded.payload));
+        conclude(loaded.info ? view : nullptr);
     };
     job_ = workspace_.detailLane().read(read, done, std::bind_front(&DetailPane::fail, this));
 }

@@ -34,7 +34,9 @@ signals:
 private:
     void load();
     void load(DeliveryId delivery);
-    template <class View, class Read> void loadInto(View* view, Read read);
+    /// Builds the view at its first use, since building all four would make every page slow to open.
+    template <class View, class Argument> View* need(View*& view, Argument& argument);
+    template <class View, class Read> void loadInto(View*& slot, Read read);
     void bringUp(QWidget* view);
     /// Null if the subject does not exist.
     void conclude(QWidget* view);
@@ -45,10 +47,10 @@ private:
     Subject shown_;
     bool outdated_ = false;
     Placeholder* placeholder_;
-    RecordView* record_;
-    DeliveryView* delivery_;
-    CaseView* case_;
-    SagaView* saga_;
+    RecordView* record_ = nullptr;
+    DeliveryView* delivery_ = nullptr;
+    CaseView* case_ = nullptr;
+    SagaView* saga_ = nullptr;
     QTimer slow_;
     Job job_;
 };

@@ -10,7 +10,7 @@
 #include <QTextBlock>
 #include <QTextCursor>
 #include <QTextDocument>
-#include <QTextFrame>
+#include <QTextTable>
 
 #include <cmath>
 
@@ -41,18 +41,47 @@ void sizeHeadingsAsStyled(QTextDocument& document) {
 }
 
 /// A table that would run over from the last third of a page starts on the next, with its heading.
-void keepSectionsTogether(QTextDocument& document) {
+void keepWithHeading(const QTextDocument& document, QTextTable& table) {
     const QAbstractTextDocumentLayout& layout = *document.documentLayout();
     const double height = document.pageSize().height();
-    for (QTextFrame* table : document.rootFrame()->childFrames()) {
-        const QTextBlock heading = document.findBlock(table->firstPosition() - 1);
-        const double top = layout.blockBoundingRect(heading).top();
-        const double room = height - std::fmod(top, height);
-        if (room > height / 3 || layout.frameBoundingRect(table).bottom() - top <= room)
+    const QTextBlock heading = document.findBlock(table.firstPosition() - 1);
+    const double top = layout.blockBoundingRect(heading).top();
+    const double room = height - std::fmod(top, height);
+    if (room > height / 3 || layout.frameBoundingRect(&table).bottom() - top <= room)
+        return;
+    QTextBlockFormat onNextPage;
+    onNextPage.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+    QTextCursor(heading).mergeBlockFormat(onNextPage);
+}
+
+/// Qt breaks a page between any two lines of a row, but moves a row whose first line does not fit. So the row above
+/// is padded to the end of the page. Only a row of more than a third of a page may still be split.
+void keepRowWhole(const QTextDocument& document, const QTextTable& table, int row) {
+    constexpr double lessThanALine = 8;
+    const QAbstractTextDocumentLayout& layout = *document.documentLayout();
+    const double height = document.pageSize().height();
+    QRectF area;
+    for (int column = 0; column < table.columns(); ++column)
+        area |= layout.blockBoundingRect(table.cellAt(row, column).firstCursorPosition().block());
+    const double room = height - std::fmod(area.top(), height) - lessThanALine;
+    if (area.height() > height / 3 || area.height() <= room || room <= 0)
+        return;
+    for (int column = 0; column < table.columns(); ++column) {
+        QTextTableCell above = table.cellAt(row - 1, column);
+        QTextTableCellFormat format = above.format().toTableCellFormat();
+        format.setBottomPadding(table.format().cellPadding() + room);
+        above.setFormat(format);
+    }
+}
+
+void choosePageBreaks(QTextDocument& document) {
+    for (QTextFrame* frame : document.rootFrame()->childFrames()) {
+        auto* table = qobject_cast<QTextTable*>(frame);
+        if (table == nullptr)
             continue;
-        QTextBlockFormat onNextPage;
-        onNextPage.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
-        QTextCursor(heading).mergeBlockFormat(onNextPage);
+        keepWithHeading(document, *table);
+        for (int row = table->format().headerRowCount() + 1; row < table->rows(); ++row)
+            keepRowWhole(document, *table, row);
     }
 }
 
@@ -94,7 +123,7 @@ QByteArray renderPdf(const QString& html, const QString& title) {
     document.setHtml(html);
     sizeHeadingsAsStyled(document);
     document.setPageSize(body);
-    keepSectionsTogether(document);
+    choosePageBreaks(document);
 
     QPainter painter(&writer);
     const int pages = document.pageCount();

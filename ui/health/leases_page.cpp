@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/health/lease_health.h"
 #include "ui/health/concerns.h"
+#include "ui/widgets/name_choice.h"
 #include "ui/widgets/request_dialog.h"
 #include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
@@ -25,7 +26,8 @@ template <class Type> Type valueOr(const FieldValue& value) {
 } // namespace
 
 LeasesPage::LeasesPage(Workspace& workspace)
-    : DetailPage(workspace), slow_(new Banner("slowHandling")), state_(makeChoice("status", tr("State"))),
+    : DetailPage(workspace), slow_(new Banner("slowHandling")),
+      state_(makeNameChoice("status", tr("State"), leaseListing().statuses)),
       handling_(makeParagraph({}, TextLook::Muted)), release_(makeButton("release", tr("Release…"))),
       leases_(
           new ListPanel(workspace, {&leaseListing(),
@@ -37,9 +39,6 @@ LeasesPage::LeasesPage(Workspace& workspace)
                                            tr("When a worker takes over a stale lease, it is listed here.")})),
       lookups_(new ListPanel(workspace, {&lookupListing(), "due_at", tr("No look-ups are waiting"),
                                          tr("A record is listed here until its provider has answered about it.")})) {
-    state_->addItem(tr("Any state"));
-    for (const std::string_view state : leaseListing().statuses)
-        state_->addItem(titleOf(state), toQt(state));
     takeovers_->table().setObjectName("takeovers");
     lookups_->table().setObjectName("lookups");
     holders_->setSelectionMode(QAbstractItemView::NoSelection);
@@ -60,11 +59,8 @@ LeasesPage::LeasesPage(Workspace& workspace)
     connect(&leases_->model(), &ListModel::stateChanged, this, &LeasesPage::showHolders);
     connect(&leases_->model(), &ListModel::stateChanged, this, &LeasesPage::showWhatIsAllowed);
     connect(leases_, &ListPanel::filtersUnwanted, this, [this] { state_->setCurrentIndex(0); });
-    connect(state_, &QComboBox::currentIndexChanged, this, [this](int index) {
-        setStyleFlag(state_, "active", index > 0);
-        leases_->model().restart(
-            {.status = index > 0 ? std::optional(state_->currentData().toString().toStdString()) : std::nullopt});
-    });
+    connect(state_, &QComboBox::currentIndexChanged, this,
+            [this] { leases_->model().restart({.status = nameIn(*state_)}); });
     connect(tabs_, &QTabWidget::currentChanged, this, &LeasesPage::refresh);
     connect(release_, &QPushButton::clicked, this, &LeasesPage::askToRelease);
     connect(&workspace, &Workspace::changed, this, &LeasesPage::showWhatIsAllowed);
@@ -100,7 +96,7 @@ void LeasesPage::refresh() {
 }
 
 void LeasesPage::narrow(const PageLink& link) {
-    state_->setCurrentIndex(link.query.status ? state_->findData(toQt(*link.query.status)) : 0);
+    chooseName(*state_, link.query.status);
     if (link.part == lookupListing().name)
         tabs_->setCurrentWidget(lookups_);
 }

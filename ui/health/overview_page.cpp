@@ -161,7 +161,7 @@ void OverviewPage::layOut() {
 
 void OverviewPage::refresh() {
     showHealth();
-    if (poll_.isDue())
+    if (poll_.isDueAfter(workspace_.pulse().lastDeliveryAt))
         load();
 }
 

@@ -1,6 +1,7 @@
 #include "ui/list/filter_bar.h"
 
 #include "core/health/consumer_health.h"
+#include "ui/widgets/name_choice.h"
 #include "ui/widgets/words.h"
 
 #include <QRegularExpressionValidator>
@@ -41,6 +42,11 @@ bool isUnreadable(const QLineEdit* field) {
     return !field->text().trimmed().isEmpty() && !amountIn(field);
 }
 
+QString statusTitleOf(const Listing& listing) {
+    const auto column = std::ranges::find(listing.columns, FieldType::Status, &Column::type);
+    return column == listing.columns.end() ? FilterBar::tr("Status") : titleOf(*column);
+}
+
 QDate today(const QTimeZone& zone) {
     return QDateTime::currentDateTimeUtc().toTimeZone(zone).date();
 }
@@ -48,11 +54,12 @@ QDate today(const QTimeZone& zone) {
 } // namespace
 
 FilterBar::FilterBar(const Listing& listing, const QTimeZone& zone)
-    : zone_(zone), status_(makeChoice("status", tr("Status"))), provider_(makeChoice("provider", tr("Provider"))),
-      period_(makeChoice("period", tr("Date"))), order_(makeChoice("order", tr("Order"))),
-      least_(makeAmountField("least", tr("Min amount"))), most_(makeAmountField("most", tr("Max amount"))),
-      archived_(new QCheckBox(tr("Archived"))), clear_(makeIconButton("clearFilters", "x-lg", tr("Clear filters"))),
-      dates_(new QWidget), firstDay_(makeDayField("firstDay", tr("First day"), today(zone_).addDays(-7))),
+    : zone_(zone), status_(makeNameChoice("status", statusTitleOf(listing), listing.statuses)),
+      provider_(makeProviderChoice("provider")), period_(makeChoice("period", tr("Date"))),
+      order_(makeChoice("order", tr("Order"))), least_(makeAmountField("least", tr("Min amount"))),
+      most_(makeAmountField("most", tr("Max amount"))), archived_(new QCheckBox(tr("Archived"))),
+      clear_(makeIconButton("clearFilters", "x-lg", tr("Clear filters"))), dates_(new QWidget),
+      firstDay_(makeDayField("firstDay", tr("First day"), today(zone_).addDays(-7))),
       lastDay_(makeDayField("lastDay", tr("Last day"), today(zone_))), complaint_(new Banner("filterComplaint")) {
     archived_->setObjectName("archived");
     archived_->setToolTip(tr("Show archived records too"));
@@ -74,13 +81,6 @@ FilterBar::FilterBar(const Listing& listing, const QTimeZone& zone)
 }
 
 void FilterBar::fillChoices(const Listing& listing) {
-    const auto column = std::ranges::find(listing.columns, FieldType::Status, &Column::type);
-    status_->addItem(tr("Any %1").arg(column == listing.columns.end() ? tr("status") : titleOf(*column).toLower()));
-    for (const std::string_view status : listing.statuses)
-        status_->addItem(titleOf(status), toQt(status));
-    provider_->addItem(tr("Any provider"));
-    for (const std::string_view provider : namesOf(Provider{}))
-        provider_->addItem(titleOf(provider), toQt(provider));
     period_->addItems({tr("Any date"), tr("Today"), tr("Last 7 days"), tr("Last 30 days"), tr("Between…")});
     order_->addItems({tr("Newest first"), tr("Oldest first")});
     if (listing.hasAmounts())
@@ -126,21 +126,22 @@ void FilterBar::addMatchFields(const Listing& listing, QVBoxLayout& column) {
 }
 
 void FilterBar::addTool(QWidget* tool) {
+    QWidget* last = row_->itemAt(row_->count() - 1)->widget();
     row_->addWidget(tool);
+    setTabOrder(last, tool);
 }
 
 ListQuery FilterBar::query() const {
     const auto order = chosen<Order>(order_);
     ListQuery query{
-        .provider = fromName<Provider>(provider_->currentData().toString().toStdString()),
+        .provider = providerIn(*provider_),
         .minAmount = amountIn(least_),
         .maxAmount = amountIn(most_),
         .withArchived = archived_->isChecked(),
         .sortBy = isOneOf(order, Order::Largest, Order::Smallest) ? SortBy::Amount : SortBy::Time,
         .descending = isOneOf(order, Order::Newest, Order::Largest),
     };
-    if (status_->currentIndex() > 0)
-        query.status = status_->currentData().toString().toStdString();
+    query.status = nameIn(*status_);
     for (const auto& [name, field] : matches_) {
         if (const QString value = field->text().trimmed(); !value.isEmpty())
             query.matching.push_back({name, value.toStdString()});
@@ -187,10 +188,9 @@ void FilterBar::impose(const ListQuery& query) {
         clear();
         imposed_ = query;
         archived_->setChecked(query.withArchived);
-        if (query.status)
-            status_->setCurrentIndex(status_->findData(toQt(*query.status)));
+        chooseName(*status_, query.status);
         if (query.provider)
-            provider_->setCurrentIndex(provider_->findData(toQt(nameOf(*query.provider))));
+            chooseName(*provider_, std::string(nameOf(*query.provider)));
         // A link's times are not whole days, so they get a choice of their own.
         period_->removeItem(static_cast<int>(Period::Imposed));
         if (query.since) {
@@ -252,8 +252,7 @@ void FilterBar::restore(const QSettings& settings) {
 }
 
 void FilterBar::showState() {
-    for (QComboBox* choice : {status_, provider_, period_})
-        setStyleFlag(choice, "active", choice->currentIndex() > 0);
+    setStyleFlag(period_, "active", period_->currentIndex() > 0);
     for (QLineEdit* field : {least_, most_}) {
         setStyleFlag(field, "active", amountIn(field).has_value());
         setStyleFlag(field, "invalid", isUnreadable(field));

@@ -4,8 +4,12 @@
 #include "ui/widgets/cells.h"
 #include "ui/widgets/words.h"
 
+#include <QLoggingCategory>
+
 namespace paydesk::ui {
 namespace {
+
+Q_LOGGING_CATEGORY(listLog, "paydesk.lists", QtWarningMsg)
 
 constexpr int readAheadRows = 80;
 constexpr auto slowQuery = 250ms;
@@ -151,6 +155,9 @@ void ListModel::accept(Stretch stretch) {
     }
     if (differs || !wasSettled)
         emit stateChanged();
+    if (!wasSettled)
+        qCDebug(listLog) << rowCount() << "rows of" << std::string(listing_->name).c_str() << "read in"
+                         << stretch.cost / 1ms << "ms";
     if (outdated_)
         refresh();
 }

@@ -30,7 +30,7 @@ Width widthOf(const Column& column) {
     case FieldType::Id: return {120, column.name == "resource" ? 8 : 3};
     case FieldType::Text: return {column.name == "type" ? 230 : 130, column.name == "error" ? 16 : 4};
     case FieldType::ItemList:
-    case FieldType::Sentence: return column.name == "changes" ? Width{116, 24} : Width{160, 6};
+    case FieldType::Sentence: return column.name == "changes" ? Width{180, 24} : Width{160, 6};
     case FieldType::Word:
         if (column.title == "Repair")
             return {96, 3};
@@ -51,7 +51,7 @@ std::vector<int> expendableColumns(const std::vector<Column>& columns) {
     int index = 0;
     for (const Column& column : columns) {
         const bool isSecond = column.prominent && !seen.insert(column.type).second;
-        if (isOneOf(column.name, "provider", "note", "taken_by"))
+        if (isOneOf(column.name, "provider", "note", "taken_by", "done"))
             byRank.emplace(0, index);
         else if (isOneOf(column.name, "error", "expected_version", "found_version"))
             byRank.emplace(4, index);

@@ -1,6 +1,7 @@
 #include "ui/outbox/message_list.h"
 
 #include "ui/health/concerns.h"
+#include "ui/widgets/name_choice.h"
 #include "ui/widgets/request_dialog.h"
 #include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
@@ -10,13 +11,11 @@
 namespace paydesk::ui {
 
 MessageList::MessageList(Workspace& workspace)
-    : workspace_(workspace), title_(makeParagraph({}, TextLook::Strong)), state_(makeChoice("status", tr("State"))),
+    : workspace_(workspace), title_(makeParagraph({}, TextLook::Strong)),
+      state_(makeNameChoice("status", tr("State"), queueListing().statuses)),
       back_(makeButton("showQueue", tr("Show what waits now"))), retry_(makeButton("retry", tr("Retry…"))),
       skip_(makeButton("skip", tr("Skip…"))), all_(makeButton("allDead", tr("All dead letters…"))) {
     title_->setObjectName("messagesTitle");
-    state_->addItem(tr("Any state"));
-    for (const Listing queue = queueListing(); const std::string_view state : queue.statuses)
-        state_->addItem(titleOf(state), toQt(state));
     QToolButton* save = makeIconButton("export", "download", tr("Save these messages as CSV (Ctrl+E)"));
     save->setShortcut(tr("Ctrl+E"));
     auto* bulk = new QMenu(this);
@@ -39,9 +38,7 @@ MessageList::MessageList(Workspace& workspace)
                 askToRemedy(action, letter);
         });
     }
-    connect(state_, &QComboBox::currentIndexChanged, this, [this](int index) {
-        showQueue(index > 0 ? std::optional(state_->currentData().toString().toStdString()) : std::nullopt);
-    });
+    connect(state_, &QComboBox::currentIndexChanged, this, [this] { showQueue(nameIn(*state_)); });
     connect(&workspace, &Workspace::changed, this, &MessageList::showTools);
 }
 
@@ -53,8 +50,7 @@ void MessageList::showConsumer(const ConsumerHealth& consumer) {
 
 void MessageList::showQueue(const std::optional<std::string>& state) {
     const QSignalBlocker quiet(state_);
-    state_->setCurrentIndex(state ? state_->findData(toQt(*state)) : 0);
-    setStyleFlag(state_, "active", state.has_value());
+    chooseName(*state_, state);
     showsQueue_ = true;
     const Listing listing = queueListing(consumer_.name);
     replaceList({&listing, "created_at", tr("Nobody is waiting"), tr("Click a spike to see who waited then.")},
@@ -109,11 +105,8 @@ void MessageList::showTools() {
     retry_->setVisible(chosenDeadLetter() != nullptr);
     skip_->setVisible(chosenDeadLetter() != nullptr);
     all_->setVisible(showsQueue_ && consumer_.deadLetters > 0);
-    const QString obstacle = workspace_.obstacleTo(Role::Operator);
-    for (QPushButton* button : {retry_, skip_, all_}) {
-        button->setEnabled(obstacle.isEmpty());
-        button->setToolTip(plainTip(obstacle));
-    }
+    for (QPushButton* button : {retry_, skip_, all_})
+        workspace_.allow(*button, Role::Operator);
 }
 
 void MessageList::askToRemedy(Action action, const ListRow* letter) {

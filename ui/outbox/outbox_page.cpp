@@ -146,10 +146,8 @@ void OutboxPage::showChosen() {
     if (consumer == nullptr)
         return;
     const QString name = plainCaption(fontMetrics().elidedText(toQt(consumer->name), Qt::ElideRight, 120));
-    const QString obstacle = workspace().obstacleTo(Role::Operator);
     pause_->setText((consumer->paused ? tr("Resume %1…") : tr("Pause %1…")).arg(name));
-    pause_->setEnabled(obstacle.isEmpty());
-    pause_->setToolTip(plainTip(obstacle));
+    workspace().allow(*pause_, Role::Operator);
     charts_->showConsumer(consumer->name);
     messages_->showConsumer(*consumer);
 }

@@ -1,6 +1,7 @@
 #include "ui/runs/repair_dialog.h"
 
 #include "core/base/clock.h"
+#include "ui/widgets/name_choice.h"
 #include "ui/widgets/request_filing.h"
 #include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
@@ -50,7 +51,7 @@ QString purposeOf(RunKind kind) {
 RepairDialog::RepairDialog(Workspace& workspace, std::vector<Scope> scopes, QWidget* parent)
     : QDialog(parent), zone_(workspace.zone()), scopes_(std::move(scopes)), fields_(new QWidget),
       scope_(makeChoice("repairScope", tr("What to repair"))), kind_(makeChoice("repairKind", tr("Repair"))),
-      purpose_(makeParagraph({}, TextLook::Muted)), provider_(makeChoice("repairProvider", tr("Provider"))),
+      purpose_(makeParagraph({}, TextLook::Muted)), provider_(makeProviderChoice("repairProvider")),
       extent_(makeChoice("repairExtent", tr("What to repair"))),
       ids_(makeField("repairIds", tr("Ids, with spaces or commas between them"))),
       since_(makeField("repairSince", tr("From"))), until_(makeField("repairUntil", tr("Until now"))),
@@ -66,9 +67,6 @@ RepairDialog::RepairDialog(Workspace& workspace, std::vector<Scope> scopes, QWid
     since_->setText(QDateTime::currentDateTimeUtc().addDays(-1).toTimeZone(zone_).toString(timeFormat));
     for (const Scope& scope : scopes_)
         scope_->addItem(scope.title);
-    provider_->addItem(tr("Any provider"));
-    for (const std::string_view provider : namesOf(Provider{}))
-        provider_->addItem(titleOf(provider), toQt(provider));
     layOut();
     offerKinds();
 
@@ -154,7 +152,7 @@ RunSpec RepairDialog::spec() const {
 }
 
 RunSpec RepairDialog::typedSpec() const {
-    RunSpec typed{.filter = {.provider = fromName<Provider>(provider_->currentData().toString().toStdString())}};
+    RunSpec typed{.filter = {.provider = providerIn(*provider_)}};
     const auto extent = chosen<Extent>(extent_);
     if (extent == Extent::Ids) {
         for (const QString& id : ids_->text().split(QRegularExpression("[\\s,]+"), Qt::SkipEmptyParts))

@@ -5,6 +5,7 @@
 #include "ui/detail/timeline_model.h"
 #include "ui/list/list_panel.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/name_choice.h"
 #include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
 
@@ -23,16 +24,14 @@ ListPanel* makeItemList(Workspace& workspace, RunId run) {
 } // namespace
 
 RunItems::RunItems(Workspace& workspace, RunId run)
-    : workspace_(workspace), run_(run), outcome_(makeChoice("outcome", tr("Outcome"))),
+    : workspace_(workspace), run_(run),
+      outcome_(makeNameChoice("outcome", tr("Outcome"), runItemListing(run.number).statuses)),
       list_(makeItemList(workspace, run)), side_(new QWidget), id_(new IdButton),
       origin_(makeParagraph({}, TextLook::Caption)), open_(makeButton("openRecord", tr("Open"))),
       facts_(new FactList(workspace.zone())) {
     list_->table().setObjectName("items");
     facts_->setObjectName("itemChanges");
     open_->setToolTip(tr("Go to this record"));
-    outcome_->addItem(tr("Any outcome"));
-    for (const std::string_view outcome : list_->model().listing().statuses)
-        outcome_->addItem(titleOf(outcome), toQt(outcome));
     layOut();
 
     const auto openRecord = [this] {
@@ -83,14 +82,10 @@ bool RunItems::isLoaded() const {
 }
 
 void RunItems::applyFilter() {
-    ListQuery query{.descending = false};
-    if (outcome_->currentIndex() > 0)
-        query.status = outcome_->currentData().toString().toStdString();
-    setStyleFlag(outcome_, "active", query.status.has_value());
     job_.cancel();
     chosen_ = {};
     side_->hide();
-    list_->model().restart(query);
+    list_->model().restart({.status = nameIn(*outcome_), .descending = false});
 }
 
 void RunItems::choose(const ListRow& item) {
@@ -119,6 +114,7 @@ void RunItems::showItem(const ListRow& item, const std::vector<FieldChange>& cha
                     makeParagraph(told.before.isEmpty() ? told.after : tr("%1 → %2").arg(told.before, told.after)));
     }
     facts_->add(tr("Messages"), list_->valueOf(item, "messages"), FieldType::Text);
+    facts_->add(tr("Done"), list_->valueOf(item, "done"), FieldType::Flag);
     side_->show();
 }
 

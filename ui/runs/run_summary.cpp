@@ -112,6 +112,8 @@ void RunSummary::present(const Run& run) {
     money_->setText(moneyOf(run.forecast));
     access_->setText(accessOf(run.forecast));
     messages_->setText(run.spec.announces() ? messagesOf(run.forecast) : tr("None: this run announces nothing"));
+    // The view asks for the new height at once, before the card's layout would pass it on.
+    messages_->parentWidget()->updateGeometry();
 }
 
 void RunSummary::showCounts(const Run& run) {

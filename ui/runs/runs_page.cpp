@@ -3,6 +3,7 @@
 #include "ui/list/list_panel.h"
 #include "ui/runs/repair_dialog.h"
 #include "ui/runs/run_view.h"
+#include "ui/widgets/name_choice.h"
 #include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
 
@@ -20,11 +21,9 @@ ListPanel* makeRunList(Workspace& workspace) {
 } // namespace
 
 RunsPage::RunsPage(Workspace& workspace)
-    : workspace_(workspace), status_(makeChoice("status", tr("Status"))), start_(makeButton("newRun", tr("New run…"))),
-      list_(makeRunList(workspace)), stage_(new QWidget), noRun_(new Placeholder("noRun")) {
-    status_->addItem(tr("Any status"));
-    for (const std::string_view status : runListing().statuses)
-        status_->addItem(titleOf(status), toQt(status));
+    : workspace_(workspace), status_(makeNameChoice("status", tr("Status"), runListing().statuses)),
+      start_(makeButton("newRun", tr("New run…"))), list_(makeRunList(workspace)), stage_(new QWidget),
+      noRun_(new Placeholder("noRun")) {
     start_->setShortcut(tr("Ctrl+R"));
     noRun_->present("wrench", tr("See what a repair would change, then apply it"),
                     tr("Start a new run here, or with the wrench in a list of records or deliveries."));
@@ -87,11 +86,7 @@ bool RunsPage::isLoaded() const {
 }
 
 void RunsPage::applyFilter() {
-    ListQuery query;
-    if (status_->currentIndex() > 0)
-        query.status = status_->currentData().toString().toStdString();
-    setStyleFlag(status_, "active", query.status.has_value());
-    list_->model().restart(query);
+    list_->model().restart({.status = nameIn(*status_)});
 }
 
 void RunsPage::open(RunId run) {

@@ -1,7 +1,6 @@
 #include "ui/welcome/welcome_page.h"
 
 #include "ui/widgets/controls.h"
-#include "ui/widgets/words.h"
 #include "ui/workspace/workspace.h"
 
 namespace paydesk::ui {
@@ -31,11 +30,7 @@ WelcomePage::WelcomePage(const Workspace& workspace) {
     connect(demo, &QPushButton::clicked, this, &WelcomePage::demoWanted);
     connect(files, &QPushButton::clicked, this, &WelcomePage::importWanted);
     connect(connections, &QPushButton::clicked, this, &WelcomePage::connectionsWanted);
-    connect(&workspace, &Workspace::changed, this, [&workspace, files] {
-        const QString obstacle = workspace.obstacleTo(Role::Service);
-        files->setEnabled(obstacle.isEmpty());
-        files->setToolTip(plainTip(obstacle));
-    });
+    connect(&workspace, &Workspace::changed, this, [&workspace, files] { workspace.allow(*files, Role::Service); });
 
     auto* cards = new QWidget;
     cards->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Maximum);
@@ -57,6 +52,9 @@ WelcomePage::WelcomePage(const Workspace& workspace) {
         makeLabel(tr("Or run “paydesk serve” and point a webhook at it. Payments appear here as they arrive."),
                   TextLook::Muted),
         0, Qt::AlignHCenter);
+    column->addWidget(makeLabel(tr("With a provider's API key configured, a backfill under Runs loads its history."),
+                                TextLook::Muted),
+                      0, Qt::AlignHCenter);
     column->addStretch(3);
 }
 

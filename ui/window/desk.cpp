@@ -95,9 +95,10 @@ void Desk::showPlace() {
     emit pageChanged(place.page);
     if (!workspace_.isOpen())
         return;
+    topBar_->showPlace(titleOf(allPages()[static_cast<std::size_t>(place.page)].name), now_ > 0,
+                       now_ + 1 < history_.size());
     if (isWelcoming()) {
         stack_->setCurrentWidget(welcome_);
-        topBar_->showPlace({}, false, false);
         return;
     }
     const bool isNew = !pages_.contains(place.page);
@@ -113,8 +114,6 @@ void Desk::showPlace() {
         if (!isNew)
             page->refresh();
     }
-    topBar_->showPlace(titleOf(allPages()[static_cast<std::size_t>(place.page)].name), now_ > 0,
-                       now_ + 1 < history_.size());
 }
 
 Page* Desk::pageAt(int index) {
@@ -146,7 +145,7 @@ void Desk::showWorkspace() {
     }
     outage_->hide();
     if (isWelcoming() && stack_->currentWidget() != welcome_) {
-        stack_->setCurrentWidget(welcome_);
+        showPlace();
         welcome_->setFocus();
     } else if (!isWelcoming() && visiblePage() == nullptr) {
         showPlace();

@@ -154,6 +154,21 @@ void MainWindow::showConnections() {
     dialog->open();
 }
 
+bool MainWindow::focusNextPrevChild(bool next) {
+    // Qt would stop at a page, which passes the focus to its list, and so skip the filters above that.
+    const auto step = next ? &QWidget::nextInFocusChain : &QWidget::previousInFocusChain;
+    const QWidget* from = focusWidget() != nullptr ? focusWidget() : this;
+    for (QWidget* stop = (from->*step)(); stop != from; stop = (stop->*step)()) {
+        const bool takesTab = (stop->focusPolicy() & Qt::TabFocus) != 0 && stop->focusProxy() == nullptr;
+        if (takesTab && stop->window() == this && stop->isVisible() && stop->isEnabled()) {
+            setAttribute(Qt::WA_KeyboardFocusChange);
+            stop->setFocus(next ? Qt::TabFocusReason : Qt::BacktabFocusReason);
+            return true;
+        }
+    }
+    return false;
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
     QSettings settings;
     settings.setValue("geometry", saveGeometry());

@@ -32,6 +32,7 @@ protected:
     /// Null until a database is opened.
     Workspace* workspace() const { return workspace_.get(); }
     void closeEvent(QCloseEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
 
 private:
     void open(Target target);

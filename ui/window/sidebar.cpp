@@ -15,6 +15,11 @@ namespace {
 constexpr int sidebarWidth = 184;
 constexpr int countRole = Qt::UserRole;
 
+QKeySequence shortcutOf(int page) {
+    constexpr int digits = 10;
+    return (page < digits ? Sidebar::tr("Ctrl+%1") : Sidebar::tr("Alt+%1")).arg((page + 1) % digits);
+}
+
 class EntryDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -77,8 +82,7 @@ Sidebar::Sidebar(QMenu* databases)
     for (const PageEntry& page : allPages()) {
         const int row = pages_->count();
         pages_->addItem(titleOf(page.name));
-        if (row < 10)
-            new QShortcut(tr("Ctrl+%1").arg((row + 1) % 10), pages_, this, [this, row] { emit pageChosen(row); });
+        new QShortcut(shortcutOf(row), pages_, this, [this, row] { emit pageChosen(row); });
     }
 
     auto* column = makeColumn(this, padding(space::small, space::small), 2);
@@ -114,7 +118,7 @@ void Sidebar::showWorkspace(const Workspace& workspace) {
         const QString meaning = count > 0 ? Words::tr(page.attentionMeans).arg(figure) : QString();
         item->setData(countRole, count > 0 ? figure : QString());
         item->setData(Qt::AccessibleDescriptionRole, meaning);
-        item->setToolTip(meaning);
+        item->setToolTip(joined({meaning, shortcutOf(pages_->row(item)).toString(QKeySequence::NativeText)}));
     }
 }
 

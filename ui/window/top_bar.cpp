@@ -52,7 +52,7 @@ void TopBar::showWorkspace() {
 
     QStringList context{tr("Times in %1").arg(QString::fromUtf8(workspace_.zone().id()))};
     if (workspace_.isOpen() && workspace_.target().settings.database.isShared())
-        context << tr("%1, %2 role").arg(toQt(workspace_.login().name), toQt(nameOf(workspace_.login().role)));
+        context << tr("%1, %2 role").arg(toQt(workspace_.login().name), titleOf(workspace_.login().role).toLower());
     context_->setText(context.join(" · "));
     showFreshness();
 }

@@ -9,7 +9,6 @@ Health readHealth(Connection& database) {
     Health health{
         .status = readStatus(database),
         .consumers = readConsumers(database),
-        .providers = readProviders(database),
         .overdue = readOverdue(database),
         .unacknowledged = readUnacknowledged(database),
         .handling = readHandlingTime(database),

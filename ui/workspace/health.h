@@ -19,6 +19,7 @@ struct Health {
     std::int64_t exhaustedConflicts = 0;
 };
 
+/// Leaves out the providers, whose cost grows with the traffic.
 Health readHealth(Connection& database);
 
 } // namespace paydesk::ui

@@ -5,10 +5,12 @@
 #include "ui/widgets/words.h"
 #include "ui/workspace/backend.h"
 
+#include <QDeadlineTimer>
 #include <QThreadPool>
 
 #include <condition_variable>
 #include <deque>
+#include <malloc.h>
 
 namespace paydesk::ui {
 namespace {
@@ -105,7 +107,13 @@ struct Lane::Queue {
                     continue;
                 if (!database)
                     database.emplace(backend->address());
+                const QDeadlineTimer brief(100ms);
                 entry->step(*database, entry->reply);
+                // A long query of a file leaves a full cache and the room it sorted in. Opening it again is cheap.
+                if (brief.hasExpired() && !database->address().isShared()) {
+                    database.reset();
+                    malloc_trim(0);
+                }
             } catch (const DatabaseError& error) {
                 fail(error, error.trouble());
             } catch (const std::exception& error) {

@@ -4,6 +4,8 @@
 
 #include <QDeadlineTimer>
 
+#include <optional>
+
 namespace paydesk::ui {
 
 /// A reading that is repeated, and that rests the longer the more it cost the database.
@@ -13,6 +15,10 @@ public:
         : shortestRest_(shortestRest), restPerCost_(restPerCost) {}
 
     bool isDue() const { return !job_.isRunning() && rested_.hasExpired(); }
+    /// For a reading that only a delivery or the passing of time changes. Until another arrives, it rests far longer.
+    bool isDueAfter(std::optional<Instant> lastDelivery) {
+        return isDue() && (std::exchange(lastDelivery_, lastDelivery) != lastDelivery || restedInQuiet_.hasExpired());
+    }
     bool hasAnswered() const { return answered_; }
 
     /// As `Lane::read`, due or not. It replaces a reading that is under way.
@@ -35,11 +41,14 @@ public:
     }
 
 private:
+    static constexpr int quietRestPerCost = 500;
+
     void rest(Duration cost) {
         answered_ = true;
         // One slow answer alone may be a reconnection.
         const Duration usual = std::min(cost, std::exchange(lastCost_, cost));
         rested_.setRemainingTime(std::clamp<Duration>(usual * restPerCost_, shortestRest_, 30s));
+        restedInQuiet_.setRemainingTime(std::min<Duration>(usual * quietRestPerCost, 5min));
     }
 
     Duration shortestRest_;
@@ -47,6 +56,8 @@ private:
     Duration lastCost_{};
     bool answered_ = false;
     QDeadlineTimer rested_;
+    QDeadlineTimer restedInQuiet_;
+    std::optional<Instant> lastDelivery_;
     Job job_;
 };
 

@@ -26,6 +26,7 @@ Workspace::Workspace(Target target)
     : target_(std::move(target)), zone_(zoneOf(target_.settings)), watchLane_(target_), listLane_(watchLane_.branch()),
       detailLane_(watchLane_.branch()), healthLane_(watchLane_.branch()) {
     connect(this, &Workspace::refreshWanted, this, &Workspace::checkHealth);
+    connect(this, &Workspace::refreshWanted, this, &Workspace::checkProviders);
     connect(&timer_, &QTimer::timeout, this, &Workspace::tick);
     retry();
 }
@@ -40,7 +41,7 @@ QString Workspace::obstacleTo(Role role) const {
         return tr("The database is not connected.");
     if (login_.role < role)
         return tr("This takes the %1 role; %2 has the %3 role.")
-            .arg(toQt(nameOf(role)), toQt(login_.name), toQt(nameOf(login_.role)));
+            .arg(titleOf(role).toLower(), toQt(login_.name), titleOf(login_.role).toLower());
     return {};
 }
 
@@ -85,12 +86,29 @@ void Workspace::checkHealth() {
     healthPoll_.read(
         *healthLane_, readHealth,
         [this](Health health) {
+            health.providers = std::move(health_.providers);
             health_ = std::move(health);
             healthFailure_.reset();
             emit healthChanged();
         },
         [this](const Failure& failure) {
             healthFailure_ = failure;
+            emit healthChanged();
+        });
+}
+
+void Workspace::checkProviders() {
+    if (!providerPoll_.isDueAfter(pulse_.lastDeliveryAt))
+        return;
+    providerPoll_.read(
+        *healthLane_, readProviders,
+        [this](std::vector<ProviderHealth> providers) {
+            health_.providers = std::move(providers);
+            providerFailure_.reset();
+            emit healthChanged();
+        },
+        [this](const Failure& failure) {
+            providerFailure_ = failure;
             emit healthChanged();
         });
 }

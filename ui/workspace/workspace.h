@@ -37,8 +37,8 @@ public:
     /// Lags the pulse by a few seconds, since it costs more to read.
     const Health& health() const { return health_; }
     /// Whether the first reading has ended, well or badly.
-    bool isHealthKnown() const { return healthPoll_.hasAnswered(); }
-    const std::optional<Failure>& healthFailure() const { return healthFailure_; }
+    bool isHealthKnown() const { return healthPoll_.hasAnswered() && providerPoll_.hasAnswered(); }
+    const std::optional<Failure>& healthFailure() const { return healthFailure_ ? healthFailure_ : providerFailure_; }
     const Login& login() const { return login_; }
     /// Why something that takes `role` cannot be done now. Empty if it can.
     QString obstacleTo(Role role) const;
@@ -59,6 +59,7 @@ private:
 
     void tick();
     void checkHealth();
+    void checkProviders();
     void accept(const Reading& reading);
     void fail(const Failure& failure);
 
@@ -69,8 +70,10 @@ private:
     std::unique_ptr<Lane> detailLane_;
     std::unique_ptr<Lane> healthLane_;
     Poll healthPoll_{2s, 100};
+    Poll providerPoll_{2s, 100};
     Health health_;
     std::optional<Failure> healthFailure_;
+    std::optional<Failure> providerFailure_;
     QTimer timer_;
     Job job_;
     QDeadlineTimer answerDue_;
