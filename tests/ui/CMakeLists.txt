@@ -1,10 +1,16 @@
-add_library(paydesk_console_fixture STATIC console_fixture.cpp)
+add_library(paydesk_console_fixture STATIC console_fixture.cpp console_steps.cpp)
 target_link_libraries(paydesk_console_fixture PUBLIC paydesk_ui paydesk_test_support)
 
 paydesk_test(console_lists_test.cpp LIBRARIES paydesk_console_fixture)
 paydesk_test(console_window_test.cpp LIBRARIES paydesk_console_fixture)
 paydesk_test(console_team_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
 paydesk_test(console_health_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
+paydesk_test(console_outbox_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
+paydesk_test(console_runs_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
 paydesk_test(console_desk_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
 paydesk_test(console_jobs_test.cpp LIBRARIES paydesk_console_fixture)
 add_dependencies(console_window_test paydesk-console)
+
+add_executable(console_benchmark console_benchmark.cpp)
+target_link_libraries(console_benchmark PRIVATE paydesk_console_fixture)
+add_dependencies(console_benchmark paydesk-console)

@@ -8,12 +8,14 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QDesktopServices>
 #include <QDialog>
 #include <QJsonDocument>
 #include <QMenu>
 #include <QPlainTextEdit>
 #include <QTabWidget>
 #include <QTextDocumentFragment>
+#include <QUrl>
 
 using namespace paydesk;
 using namespace paydesk::test;
@@ -70,6 +72,19 @@ QByteArray contentOf(const QString& path) {
 }
 
 } // namespace
+
+/// Stands in for the browser.
+class Browser : public QObject {
+    Q_OBJECT
+public:
+    Browser() { QDesktopServices::setUrlHandler("https", this, "open"); }
+    ~Browser() override { QDesktopServices::unsetUrlHandler("https"); }
+    Q_INVOKABLE void open(const QUrl& url) { opened_ << url.toString(); }
+    const QStringList& opened() const { return opened_; }
+
+private:
+    QStringList opened_;
+};
 
 class ConsoleDeskTest : public QObject {
     Q_OBJECT
@@ -135,6 +150,16 @@ private slots:
         QCOMPARE(RecordLink::parse("paydesk://apple/1%2F2?kind=refund").value().kind, Kind::Refund);
         QCOMPARE(RecordLink::parse("paydesk://apple/1%2F2?kind=refund").value().id, "1/2");
         QVERIFY(!RecordLink::parse("paydesk://apple/1?kind=nonsense"));
+    }
+
+    void aPaymentOpensAtItsProvider() {
+        ScratchDatabase database;
+        recordPayments(database, 1, 1);
+        Browser browser;
+        Console console(database.address());
+        console.find("pi_1");
+        console.click("openAtProvider");
+        QCOMPARE(browser.opened(), QStringList{"https://dashboard.stripe.com/payments/pi_1"});
     }
 
     void aPurchaseWithNoOwnerIsAssignedAndJoinsItsCustomer() {
@@ -291,6 +316,26 @@ private slots:
         QVERIFY(pdf.endsWith(QString("Page %1 of %1").arg(pages)));
         for (int number = 1; number < 70; ++number)
             QVERIFY(pdf.contains(QString(" %1.00 USD").arg(number)));
+    }
+
+    void noRowOfEvidenceIsSplitBetweenPages() {
+        constexpr int notes = 20;
+        ScratchDatabase database;
+        record(database, {paid(1), disputed(1, "needs_response", 50)});
+        for (int note = 0; note < notes; ++note)
+            addNote(*database, {"dp_1", Provider::Stripe, Kind::Dispute},
+                    ("Opening\n" + QString("and so on\n").repeated(5 + (note % 7)) + "Closing").toStdString());
+        Console console(database.address());
+        console.find("dp_1");
+        QVERIFY(console.exportEvidence("pdf", true, database.path("case.pdf")).startsWith("Saved"));
+        const QString pdf = textOfPdf(database.path("case.pdf"));
+        QCOMPARE(pdf.count("Opening"), notes);
+        const QStringList pages = pdf.split("Evidence for dp_1");
+        QVERIFY(pages.size() > 3);
+        for (const QString& page : pages.sliced(1, pages.size() - 2)) {
+            QVERIFY(page.contains("Opening"));
+            QCOMPARE(page.count("Opening"), page.count("Closing"));
+        }
     }
 };
 

@@ -4,6 +4,7 @@
 #include "ui/widgets/notices.h"
 
 #include <QAbstractItemModelTester>
+#include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
 #include <QDateEdit>
@@ -180,6 +181,18 @@ private slots:
         QCOMPARE(QGuiApplication::clipboard()->text(), "pi_2");
         QTest::keyClick(console.focusWidget(), Qt::Key_Escape);
         QCOMPARE(console.openId(), "");
+    }
+
+    void tabGoesFromTheSearchThroughTheFiltersToTheRows() {
+        ScratchDatabase database;
+        recordPayments(database, 1, 2);
+        Console console(database.address());
+        console.get("search").setFocus();
+        for (const char* name : {"status", "provider", "period", "least", "most", "archived", "order", "savedFilters",
+                                 "columns", "export", "repair", "table"}) {
+            QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+            QCOMPARE(QApplication::focusWidget()->objectName(), name);
+        }
     }
 
     void exportWritesEveryMatchAndNotOnlyTheLoadedOnes() {
