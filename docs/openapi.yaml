@@ -72,6 +72,7 @@ paths:
         '200': {$ref: '#/components/responses/checkout'}
         '401': {$ref: '#/components/responses/error', description: Wrong token}
         '404': {$ref: '#/components/responses/error', description: There is none}
+        '501': {$ref: '#/components/responses/error', description: There is no api_key}
         '503': {$ref: '#/components/responses/error', description: The database or Stripe is away}
   /v1/payments/{provider}/{id}:
     get:

@@ -166,7 +166,7 @@ Exit erase(Invocation& call) {
         planErasure(call.database(), QString::fromStdString(call.arguments().front()).trimmed().toStdString());
     for (const std::string& other : others)
         complain(fmt::format(
-            "{} has used the address too, and only their records that bear it are cleared; if that is the same person, erase that id as well",
+            "{} has used the address too, and is not erased; if that is the same person, erase that id as well",
             other));
     if (!call.flag("apply")) {
         const auto count = [&records = erasure.records](Kind kind) {

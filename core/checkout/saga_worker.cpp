@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/checkout/saga_store.h"
+#include "core/recording/detail.h"
 
 #include <algorithm>
 
@@ -34,13 +35,21 @@ void SagaWorker::reopenFailedRefunds() {
         "AND r.status IN ('failed', 'canceled') AND r.sort_time > {now} - ? AND s.status || '' = 'refunded'",
         {Duration(std::chrono::days(90))}, [](const SqlRow& row) { return std::pair(row.text(0), row.text(1)); });
     for (const auto& [id, refund] : failed) {
-        const auto isOf = [&](const Saga& saga) {
-            return saga.status == SagaStatus::Refunded && saga.refund == refund;
+        // One without a refund of its own relied on somebody else's.
+        const auto isUndone = [&](const Saga& saga) {
+            return saga.status == SagaStatus::Refunded &&
+                   (saga.refund ? saga.refund == refund
+                                : findRecord(tools_.database, saga.paymentKey()).value().status == Status::Captured);
         };
-        const auto turn = isOf(loadSaga(tools_.database, id).value()) ? Turn::take(tools_, id, "saga") : nullptr;
-        if (turn && isOf(turn->saga)) {
+        const auto turn = isUndone(loadSaga(tools_.database, id).value()) ? Turn::take(tools_, id, "saga") : nullptr;
+        if (!turn || !isUndone(turn->saga))
+            continue;
+        if (turn->saga.refund) {
             turn->saga.status = SagaStatus::Running;
             turn->step();
+        } else {
+            turn->stick("The refund that it relied on has failed, so the customer has paid for nothing.");
+            turn->save();
         }
     }
     nextReview_ = systemNow() + 1min;

@@ -93,7 +93,8 @@ void fulfil(Turn& turn) {
     turn.refresh();
     const Record payment = turn.payment();
     if (payment.status == Status::Disputed)
-        return turn.stick("The payment is disputed, so it has not been fulfilled.");
+        return turn.stick(saga.firstSentAt ? "The payment is disputed, and whether it was fulfilled is unknown."
+                                           : "The payment is disputed, so it has not been fulfilled.");
     if (payment.status != Status::Captured && std::exchange(saga.firstSentAt, std::nullopt))
         return turn.stick(
             "The money was returned while the outcome of fulfilment was unknown. Look at the order, then retry to close this.");

@@ -44,6 +44,7 @@ public:
     /// Runs the saga's step, and stores where that leads. A step that throws is tried again later, then sticks.
     void step();
     bool isDue();
+    void save();
 
     // For the steps.
 
@@ -68,7 +69,6 @@ public:
 
 private:
     void fail(const std::string& cause);
-    void save();
 
     LeaseKeeper::Held lease_;
 };

@@ -13,6 +13,7 @@
 
 #include <QString>
 #include <QTimeZone>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace paydesk {
@@ -63,15 +64,7 @@ std::string erase(Connection& database, const Filed& filed) {
     Recorder(database, {}).erase(erasure, filed.actor);
     eraseFromRuns(database, erasure);
     std::vector<std::string> ids;
-    std::vector<std::string> targets;
-    for (const RecordKey& key : erasure.records) {
-        ids.push_back(key.id);
-        targets.push_back(toString(key));
-    }
-    database.select("SELECT id, provider, kind FROM records WHERE parent IN (?*)", {ids}, [&](const SqlRow& row) {
-        targets.push_back(toString({row.text(0), row.get<Provider>(1), row.get<Kind>(2)}));
-    });
-    database.execute("UPDATE notes SET body = '[erased]' WHERE target IN (?*) AND kind = 'note'", {targets});
+    std::ranges::transform(erasure.records, std::back_inserter(ids), &RecordKey::id);
     eraseFromSagas(database, ids);
     return "Erased.";
 }

@@ -1,6 +1,7 @@
 #include "core/base/overloaded.h"
 #include "core/database/dialect.h"
 
+#include <QRegularExpression>
 #include <QSqlError>
 #include <QSqlQuery>
 #include <QVariant>
@@ -74,7 +75,11 @@ DatabaseError translated(const QSqlError& error) {
     else if ((code >= 2000 && code < 3000) ||
              isOneOf(code, 0, 1021, 1030, 1040, 1049, 1053, 1114, 1180, 1290, 1317, 1927, 4031))
         trouble = Trouble::Unavailable;
-    return {trouble, fmt::format("{} (error {})", error.databaseText().toStdString(), code)};
+    // These quote the value, which may be a purchase token or a person's address, and errors are logged.
+    static const QRegularExpression quotedValue(R"((?<=entry |value: |near )'.*'(?= for | at line))",
+                                                QRegularExpression::DotMatchesEverythingOption);
+    return {trouble,
+            fmt::format("{} (error {})", error.databaseText().replace(quotedValue, "'...'").toStdString(), code)};
 }
 
 QString connectOptions(const DatabaseAddress& address) {

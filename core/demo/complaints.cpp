@@ -88,7 +88,8 @@ private:
 
 } // namespace
 
-void recordComplaints(Connection& database, StandIn& providers, std::uint64_t seed) {
+void recordComplaints(Connection& database, StandIn& providers, std::span<const ConsumerSettings> consumers,
+                      std::uint64_t seed) {
     Complaints complaints(database, providers, seed);
     complaints.sale("twice", 5h, Sale::TwiceForOneOrder);
     complaints.sale("maybe-twice", 7h, Sale::Twice);
@@ -97,7 +98,7 @@ void recordComplaints(Connection& database, StandIn& providers, std::uint64_t se
     complaints.sale("reported-twice", 13h, Sale::Plain, Mail::ArrivesTwice);
     complaints.sale("plan-change", 15h, Sale::PlanChange);
     complaints.twoStores();
-    complaints.sale("once", 3min, Sale::Plain);
+
     complaints.sale("disputed", 240h, Sale::DisputedAndRefunded);
 
     complaints.sale("not-received", 3min, Sale::Plain, Mail::IsLost);
@@ -106,7 +107,9 @@ void recordComplaints(Connection& database, StandIn& providers, std::uint64_t se
     complaints.sale("refunded", 2h, Sale::Refunded);
     complaints.noOwner();
     complaints.sale("imported", 3h, Sale::Plain, Mail::IsImported);
-    complaints.sale(chokingCustomer.substr(0, chokingCustomer.find('@')), 2min, Sale::Plain);
+    registerConsumers(database, consumers);
+    complaints.sale("once", 41s, Sale::Plain);
+    complaints.sale(chokingCustomer.substr(0, chokingCustomer.find('@')), 41s, Sale::Plain);
 }
 
 } // namespace paydesk::demo

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/demo/stand_in.h"
+#include "core/outbox/consumers.h"
 #include "core/recording/recorder.h"
 
 namespace paydesk::demo {
@@ -9,6 +10,8 @@ namespace paydesk::demo {
 inline constexpr std::string_view chokingCustomer = "parked@example.com";
 
 /// Records a customer for each answer that support can give. docs/console.md lists their e-mail addresses.
-void recordComplaints(Connection& database, StandIn& providers, std::uint64_t seed);
+/// The consumers are registered on the way, and so hear only of the last few.
+void recordComplaints(Connection& database, StandIn& providers, std::span<const ConsumerSettings> consumers,
+                      std::uint64_t seed);
 
 } // namespace paydesk::demo

@@ -77,8 +77,7 @@ Showroom::Showroom(int payments, std::uint64_t seed) : parts_(std::make_unique<P
     Connection database(settings.database);
     migrate(database);
     fill(database, payments, seed, {}, &parts_->providers);
-    registerConsumers(database, settings.consumers);
-    recordComplaints(database, parts_->providers, ~seed);
+    recordComplaints(database, parts_->providers, settings.consumers, ~seed);
     const Workers& workers = parts_->workers.emplace(settings);
     parts_->traffic.emplace("demo traffic", settings.database,
                             stepsOf<Traffic>(&parts_->providers, workers.recorderOptions(), seed + 1));

@@ -76,8 +76,11 @@ Conditions conditionsOf(const Listing& listing, const ListQuery& query, Walk wal
         const auto column = std::ranges::find(listing.columns, match.column, &Column::name);
         const std::string expression = sql.matchable.contains(match.column) ? sql.matchable.at(match.column) : "";
         const bool isCount = column != listing.columns.end() && column->type == FieldType::Count;
-        where.add(expression, match.column, "=",
-                  isCount ? Value(QByteArrayView(match.value).toLongLong()) : match.value);
+        bool isNumber = false;
+        const std::int64_t number = QByteArrayView(match.value).toLongLong(&isNumber);
+        if (isCount && !isNumber)
+            throw UsageError(fmt::format("{} must be a whole number", match.column));
+        where.add(expression, match.column, "=", isCount ? Value(number) : match.value);
     }
     if (!query.withArchived && listing.hasArchive())
         where.sql += fmt::format(" AND {} = 0", sql.archived);

@@ -47,7 +47,7 @@ std::vector<Receipt> Batch::record(Versions& seen) {
     cleared_ = withoutErased(context_.database, policy_, deliveries_);
     if (!cleared_.deliveries.empty())
         journal_.replace(deliveries_ = cleared_.deliveries);
-    std::erase_if(cleared_.newlyMarked, [&](const RecordKey& key) { return !records_.hasHistory(key); });
+    const Erasure earlier = erasureOfEarlier(context_.database, cleared_.newlyMarked);
     findConflicts(seen);
     // A lease's holder is never deferred, or two of them could wait for each other.
     if (!occasion.lease) {
@@ -71,8 +71,8 @@ std::vector<Receipt> Batch::record(Versions& seen) {
     queueLookups(context_.database, lookups, occasion.announce, doubtDelay);
     queueLookups(context_.database, std::vector(signalled_.begin(), signalled_.end()), occasion.announce, {});
     auto receipts = journal_.write();
-    if (!cleared_.newlyMarked.empty())
-        Recorder(context_.database, {}).erase({.records = cleared_.newlyMarked}, "an earlier erasure");
+    if (!earlier.records.empty())
+        Recorder(context_.database, {}).erase(earlier, "an earlier erasure");
     if (occasion.beforeCommit)
         occasion.beforeCommit(receipts, !conflicts_.empty());
     return receipts;

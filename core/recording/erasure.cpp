@@ -27,6 +27,19 @@ std::int64_t storeMarks(Connection& database, const std::vector<std::string>& ma
     return database.insert(erasures, Values(marks.begin(), marks.end()), OnDuplicate::Skip);
 }
 
+void eraseNotes(Connection& database, std::span<const RecordKey> records) {
+    std::vector<std::string> ids;
+    std::vector<std::string> targets;
+    for (const RecordKey& key : records) {
+        ids.push_back(key.id);
+        targets.push_back(toString(key));
+    }
+    database.select("SELECT id, provider, kind FROM records WHERE parent IN (?*)", {ids}, [&](const SqlRow& row) {
+        targets.push_back(toString({row.text(0), row.get<Provider>(1), row.get<Kind>(2)}));
+    });
+    database.execute("UPDATE notes SET body = '[erased]' WHERE target IN (?*) AND kind = 'note'", {targets});
+}
+
 std::vector<std::int64_t> numbersOf(Connection& database, std::span<const RecordKey> records) {
     std::vector<std::int64_t> numbers;
     for (const RecordKey& key : records) {
@@ -184,6 +197,23 @@ void eraseFromTimelines(Connection& database, std::span<const RecordKey> records
         appendRow(messages, row.integer(0), json::serialize(data));
     });
     database.update(outbox, 1, messages);
+    eraseNotes(database, records);
+}
+
+Erasure erasureOfEarlier(Connection& database, std::span<const RecordKey> newlyMarked) {
+    Erasure erasure;
+    for (const RecordKey& key : newlyMarked) {
+        if (columnOf(database, key, "entries") > 0)
+            erasure.records.push_back(key);
+        if (key.kind != Kind::Customer)
+            continue;
+        database.select("SELECT id, provider, kind FROM records WHERE customer = ?", {key.id}, [&](const SqlRow& row) {
+            if (const auto kind = row.get<Kind>(2); !isOneOf(kind, Kind::Refund, Kind::Dispute))
+                erasure.marks.push_back(
+                    markOf(erasure.records.emplace_back(RecordKey{row.text(0), row.get<Provider>(1), kind}).id));
+        });
+    }
+    return erasure;
 }
 
 } // namespace paydesk

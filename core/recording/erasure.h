@@ -31,11 +31,14 @@ struct Cleared {
 /// Within a transaction, which stores the new marks.
 Cleared withoutErased(Connection& database, const Policy& policy, std::span<const Delivery> deliveries);
 
+/// What was stored of those records, and of those customers' purchases, before it was known whose they are.
+Erasure erasureOfEarlier(Connection& database, std::span<const RecordKey> newlyMarked);
+
 // The parts of `Recorder::erase`.
 
 /// Stores the marks and clears the journal. Returns the records that the cleared deliveries speak of.
 std::vector<RecordKey> eraseFromJournal(Connection& database, const Erasure& erasure);
-/// And the messages that they name.
+/// And from the messages that they name, and the notes on the records.
 void eraseFromTimelines(Connection& database, std::span<const RecordKey> records);
 
 } // namespace paydesk

@@ -43,7 +43,7 @@ public:
 
     std::vector<RecordKey> keys() const;
     const Aggregate& aggregateOf(const RecordKey& key) const { return roots_.at(key).aggregate; }
-    bool hasHistory(const RecordKey& key) const { return roots_.at(key).entries > 0; }
+
     /// For `decide`; `accept` puts it back.
     Aggregate takeAggregate(const RecordKey& key) { return std::move(roots_.at(key).aggregate); }
     /// Who made the stored record's last change.

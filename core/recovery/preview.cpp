@@ -21,7 +21,8 @@ void addKeys(const Parsed& parsed, std::vector<RecordKey>& keys) {
 
 void describe(RunItem& item, const Parsed& parsed) {
     item.record = parsed.subject();
-    item.label = fmt::format("{} {}", parsed.type.value_or(""), parsed.eventId);
+    const bool hasOwnId = !parsed.eventId.starts_with("sha256:");
+    item.label = parsed.type.value_or("") + (hasOwnId ? ' ' + parsed.eventId : "");
 }
 
 bool isAnswer(const Parsed& parsed) {

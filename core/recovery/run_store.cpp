@@ -55,8 +55,11 @@ std::string describe(const std::vector<FieldChange>& changes) {
     for (const FieldChange& change : changes) {
         const std::string before = shown(change.before);
         const std::string after = shown(change.after);
-        parts.push_back(fmt::format("{}{}{}: {}{}{}", change.record, change.record.empty() ? "" : " ", change.field,
-                                    before, before.empty() ? "" : " → ", after.empty() ? "none" : after));
+        const auto fields = fieldsOf(change.kind);
+        const auto field = std::ranges::find(fields, change.field, [](const Field& one) { return one.column.name; });
+        parts.push_back(fmt::format("{}{}{}: {}{}{}", change.record, change.record.empty() ? "" : " ",
+                                    field != fields.end() ? field->column.title : change.field, before,
+                                    before.empty() ? "" : " → ", after.empty() ? "none" : after));
     }
     return fmt::format("{}", fmt::join(parts, "; "));
 }

@@ -31,23 +31,29 @@ public:
         }
     }
 
-    /// With `withCustomers`, also everything of the customers whose own address it is.
-    void addAddress(const std::string& address, bool withCustomers) {
-        const auto numbers = database_.collect("SELECT owner FROM terms WHERE term = ?", {foldForSearch(address)},
-                                               [](const SqlRow& row) { return row.integer(0); });
-        for (const Record& record : selectRecords(database_, "r.num IN (?*)", {numbers})) {
-            if (records_.contains(record.key) || markOf(record.customerEmail.value_or("")) != markOf(address))
-                continue;
-            const auto customer = customerOf(database_, record.key);
-            if (customer && withCustomers && isOwnAddress(*customer, address)) {
-                addCustomer(*customer);
-            } else if (customer) {
+    /// The customers whose own address it is.
+    std::set<std::string> holdersOf(const std::string& address) {
+        std::set<std::string> holders;
+        for (const Record& record : recordsBearing(address)) {
+            if (const auto customer = customerOf(database_, record.key);
+                customer && !holders.contains(*customer) && isOwnAddress(*customer, address))
+                holders.insert(*customer);
+        }
+        return holders;
+    }
+
+    /// Whatever bears it, unless it is the own address of a customer who stays.
+    void addAddress(const std::string& address) {
+        std::set<std::string> staying = holdersOf(address);
+        std::erase_if(staying, [&](const std::string& id) { return texts_.contains(id); });
+        others.insert(staying.begin(), staying.end());
+        if (!staying.empty())
+            return;
+        texts_.insert(*addresses_.insert(address).first);
+        for (const Record& record : recordsBearing(address)) {
+            if (const auto customer = customerOf(database_, record.key); customer && !texts_.contains(*customer))
                 others.insert(*customer);
-                texts_.insert(*addresses_.insert(address).first);
-                addAlone(record);
-            } else {
-                add(record);
-            }
+            addAlone(record);
         }
     }
 
@@ -55,8 +61,8 @@ public:
     std::set<std::string> others;
 
     Erasure finish() {
-        for (const std::string& address : std::set(addresses_))
-            addAddress(address, false);
+        for (const std::string& address : usedAddresses_)
+            addAddress(address);
         for (const RecordKey& key : std::set(records_)) {
             for (const Record& record : key.kind == Kind::Customer
                                             ? selectRecords(database_, "r.customer = ?", {key.id})
@@ -74,6 +80,16 @@ public:
     }
 
 private:
+    std::vector<Record> recordsBearing(const std::string& address) {
+        const auto numbers = database_.collect("SELECT owner FROM terms WHERE term = ?", {foldForSearch(address)},
+                                               [](const SqlRow& row) { return row.integer(0); });
+        auto records = selectRecords(database_, "r.num IN (?*)", {numbers});
+        std::erase_if(records, [&](const Record& record) {
+            return markOf(record.customerEmail.value_or("")) != markOf(address);
+        });
+        return records;
+    }
+
     /// Not one to which they once had a receipt sent.
     bool isOwnAddress(const std::string& id, const std::string& address) {
         const Customer customer = loadCustomer(database_, id).value();
@@ -110,7 +126,7 @@ private:
             for (const FieldChange& change : entry.changes) {
                 if (const auto* address = std::get_if<std::string>(&change.after);
                     change.field == "customer_email" && address != nullptr && holdsEmailAddress(*address))
-                    texts_.insert(*addresses_.insert(*address).first);
+                    usedAddresses_.insert(*address);
             }
         }
     }
@@ -147,7 +163,8 @@ private:
     std::string accountKey_ = readPolicy(database_).accountKey;
     std::set<RecordKey> records_;
     std::set<std::string> texts_;
-    std::set<std::string> addresses_;
+    std::set<std::string> usedAddresses_;
+    std::set<std::string> addresses_; ///< Those that are erased.
 };
 
 } // namespace
@@ -158,12 +175,15 @@ ErasurePlan planErasure(Connection& database, const std::string& customer) {
     database.snapshot([&] {
         Person person(database);
         person.addCustomer(customer);
-        if (holdsEmailAddress(customer))
-            person.addAddress(customer, true);
+        if (holdsEmailAddress(customer)) {
+            for (const std::string& holder : person.holdersOf(customer))
+                person.addCustomer(holder);
+            person.addAddress(customer);
+        }
         plan = {person.finish(), person.known, person.others};
     });
     if (erasure.records.empty())
-        throw InputError("no customer has that id or e-mail address");
+        throw InputError("no customer has that id, or that e-mail address at present");
     erasure.subject = holdsEmailAddress(customer) ? toString(erasure.records.front()) : "customer " + customer;
     return plan;
 }

@@ -9,7 +9,7 @@ namespace paydesk {
 struct ErasurePlan {
     Erasure erasure;
     std::set<std::string> known; ///< The names and addresses that would go.
-    /// Other customers who have used one of those addresses. Only their records that bear it are cleared.
+    /// Other customers who have used one of those addresses, and are not erased.
     std::set<std::string> others;
 };
 

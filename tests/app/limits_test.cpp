@@ -13,6 +13,9 @@ namespace {
 
 /// From now on, the process dies if it takes 128 MiB more than it has.
 void capMemory(qint64 process) {
+    // A sanitizer maps far more for itself than the program uses.
+    if (qEnvironmentVariableIsSet("ASAN_OPTIONS"))
+        return;
     const QString status = readFile(QString("/proc/%1/status").arg(process));
     const rlim_t cap =
         (QRegularExpression(R"(VmData:\s*(\d+))").match(status).captured(1).toULongLong() << 10U) + (128U << 20U);

@@ -251,6 +251,13 @@ private slots:
         const json::value answer = shop.checkOut("A-1");
         QTRY_COMPARE(shop.state(answer), "refunded");
         QCOMPARE(shop.deeds(), "1 charged, 0 fulfilled, 1 refunded");
+
+        shop.service.stop();
+        const json::object failed =
+            with(shop.stripe.askStripe("/v1/refunds").at("data").at(0).as_object(), {{"status", "failed"}});
+        shop.ledger.deliver(eventOf("refund.failed", toSeconds(systemNow()) - start() + 1, failed));
+        shop.service.start();
+        QTRY_COMPARE(shop.state(answer), "stuck");
     }
 };
 

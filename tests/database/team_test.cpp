@@ -50,6 +50,16 @@ class TeamTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void anErrorDoesNotRepeatTheValue() {
+        ScratchDatabase database;
+        try {
+            database->execute("INSERT INTO counters (name, value) VALUES (?, 1), (?, 2)", {"a token", "a token"});
+            QFAIL("the second row went in");
+        } catch (const DatabaseError& error) {
+            QVERIFY2(!QString(error.what()).contains("token"), error.what());
+        }
+    }
+
     void nodesThatStartTogetherMigrateOnce() {
         ScratchDatabase database(ScratchDatabase::Schema::None);
         const Service service(database.address());

@@ -543,7 +543,7 @@ private slots:
         VERIFY_JSON(operating.run(resync + QStringList{"--apply", "--reason", "they say they paid"}).rows().back(),
                     "{'status': 'done', 'changed': 1}");
         VERIFY_JSON(bench.payment("pi_1"), "{'status': 'captured'}");
-        QVERIFY(operating.run({"run", "report", "3", "--csv"}).out.contains("status: captured"));
+        QVERIFY(operating.run({"run", "report", "3", "--csv"}).out.contains("Status: captured"));
         QVERIFY(operating.run({"rebuild", "--all"})
                     .out.endsWith("matched 1, changed 0, unchanged 1, skipped 0, failed 0\n"));
     }

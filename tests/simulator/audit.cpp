@@ -140,7 +140,8 @@ private:
         for (const std::string_view secret : names("_secret_", "whsec_", "sk_test_", "PRIVATE KEY", Service::apiToken))
             require(stored.find(secret) == std::string::npos && logs.find(secret) == std::string::npos,
                     fmt::format("\"{}\" is stored or logged", secret));
-        require(logs.find(".AO-J1O") == std::string::npos, "a purchase token is logged");
+        if (const std::size_t at = logs.find(".AO-J1O"); at != std::string::npos)
+            problems_.push_back("a purchase token is logged: " + logs.substr(logs.rfind('\n', at) + 1, 300));
     }
 
     World& world_;

@@ -115,6 +115,14 @@ private slots:
             ledger.deliver(
                 eventOf("charge.pending", 41, charge("ch_later", "pi_later", with(zoe, {{"customer", nullptr}}))));
         }
+        // A customer who turns out to be her.
+        ledger.deliver(
+            eventOf("charge.succeeded", 50,
+                    charge("ch_3", "pi_3",
+                           {{"customer", "cus_3"}, {"billing_details", json::object{{"name", "Zoe Lindqvist"}}}})));
+        addNote(*ledger.database, paymentKey("pi_3"), "Ms Lindqvist rang");
+        ledger.deliver(
+            eventOf("customer.updated", 51, {{"object", "customer"}, {"id", "cus_3"}, {"email", "zoe.l@example.com"}}));
         for (const char* repair : {"resync", "replay", "rebuild"})
             service.run({repair, "--all", "--apply", "--reason", "test"});
         QCOMPARE(ledger.count("runs WHERE status = 'done'"), 4);
@@ -134,6 +142,22 @@ private slots:
         ledger.deliver(eventOf("charge.succeeded", 20, charge("ch_2", "pi_2", zoe)));
         VERIFY_JSON((json::array{ledger.payment("pi_1"), ledger.payment("pi_2"), ledger.payment("pi_gift")}),
                     "[{'customer_name':'Zoe Lindqvist'},{'customer_name':'Zoe Lindqvist'},{'customer_email':null}]");
+    }
+
+    void anAddressThatIsAnotherCustomersOwnStays() {
+        Ledger ledger;
+        const json::object dora = with(paidBy("Dora Varga", "dora@example.com"), {{"customer", "cus_2"}});
+        ledger.deliver(eventOf("charge.succeeded", 0, charge("ch_1", "pi_1", zoe)));
+        ledger.deliver(eventOf("charge.succeeded", 0, charge("ch_2", "pi_2", dora)));
+        ledger.deliver(
+            eventOf("payment_intent.succeeded", 9,
+                    intent("pi_gift", "succeeded", {{"customer", "cus_1"}, {"receipt_email", "dora@example.com"}})));
+        QVERIFY(Service(ledger.database.address())
+                    .run({"erase-customer", "cus_1", "--apply", "--reason", "asked"})
+                    .err.contains("cus_2 has used"));
+        ledger.deliver(eventOf("charge.succeeded", 20, charge("ch_3", "pi_3", dora)));
+        VERIFY_JSON((json::array{ledger.payment("pi_1"), ledger.payment("pi_2"), ledger.payment("pi_3")}),
+                    "[{'customer_name':null},{'customer_name':'Dora Varga'},{'customer_name':'Dora Varga'}]");
     }
 
     void nobodyIsNoOneToErase() {
