@@ -26,6 +26,8 @@ Width widthOf(const Column& column) {
         return {130, 80};
     if (column.name == "reason" && column.type == FieldType::Text)
         return {130, 16};
+    if (column.name == "outcome" && column.type != FieldType::Status)
+        return {160, 24};
     switch (column.type) {
     case FieldType::Id: return {120, column.name == "resource" ? 8 : 3};
     case FieldType::Text: return {column.name == "type" ? 230 : 130, column.name == "error" ? 16 : 4};
