@@ -35,6 +35,10 @@ class SimulatorTest : public QObject {
         return false;
     }
 
+public:
+    /// A long run takes more than Qt Test's five minutes.
+    static void initMain() { qputenv("QTEST_FUNCTION_TIMEOUT", "36000000"); }
+
 private slots:
     void afterAnyFaultsTheRecordsEqualTheStory() {
         const std::uint64_t seed = qEnvironmentVariable("PAYDESK_SEED", "1").toULongLong();
