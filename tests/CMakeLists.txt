@@ -9,6 +9,12 @@ target_compile_definitions(paydesk_test_support PUBLIC
 target_precompile_headers(paydesk_test_support PRIVATE
     <filesystem> <future> <random> <QProcess> <QTemporaryDir> <QTest> <boost/json.hpp> <fmt/format.h>)
 
+add_library(clone_by_fork OBJECT clone_by_fork.cpp)
+if(PAYDESK_SANITIZE STREQUAL thread)
+    target_link_libraries(paydesk_test_support INTERFACE $<TARGET_OBJECTS:clone_by_fork>)
+    add_dependencies(paydesk_test_support clone_by_fork)
+endif()
+
 # Builds one test file. With ON_EVERY_DATABASE it runs once on each of the three.
 function(paydesk_test file)
     cmake_parse_arguments(PARSE_ARGV 1 arg ON_EVERY_DATABASE "" LIBRARIES)

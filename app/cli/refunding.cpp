@@ -5,6 +5,7 @@
 #include "core/checkout/refunds.h"
 #include "core/checkout/saga_worker.h"
 
+#include <fmt/format.h>
 #include <thread>
 
 namespace paydesk::cli {

@@ -15,6 +15,7 @@
 #include "tests/support/stripe_events.h"
 
 #include <QTimeZone>
+#include <fmt/format.h>
 #include <map>
 
 // For libFuzzer. PAYDESK_FUZZ names the target, and PAYDESK_CORPUS the folder that gets its first inputs.

@@ -158,6 +158,7 @@ private slots:
         stores.teach(googleSubscription("t", "ACTIVE", "GPA.1"));
         std::atomic<bool> once = true;
         std::future<void> second;
+        std::atomic<bool> isSecondStarted = false;
         stores.standIn.intercept([&](const HttpRequest& request, const HttpServer::Respond& respond) {
             if (request.path.find("/orders/") == std::string_view::npos || !once.exchange(false))
                 return false;
@@ -166,9 +167,11 @@ private slots:
                 stores.push(changed("t", 5));
                 respond(answer);
             });
+            isSecondStarted = true;
             return true;
         });
         QCOMPARE(stores.push(changed("t")), 200);
+        QTRY_VERIFY(isSecondStarted);
         QTRY_VERIFY(stores.isSettled());
         VERIFY_JSON(stores.google(Kind::Subscription, "t"), "{'status': 'on_hold'}");
     }
