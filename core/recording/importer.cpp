@@ -16,7 +16,7 @@
 namespace paydesk {
 namespace {
 
-constexpr std::size_t entriesPerBatch = 1000;
+constexpr std::size_t entriesPerBatch = 3000;
 constexpr std::size_t bytesPerBatch = 8U << 20U;
 
 /// Some entries of one file, ready to record.

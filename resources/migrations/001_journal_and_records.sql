@@ -112,4 +112,4 @@ CREATE TABLE outbox (
     live       {int} NOT NULL,
     data       {text} NOT NULL
 ) {table};
-CREATE INDEX outbox_by_time ON outbox (created_at, id);
+CREATE INDEX outbox_by_time ON outbox (created_at, id, provider);
