@@ -4,6 +4,7 @@
 #include "core/base/clock.h"
 #include "core/providers/webhook.h"
 #include "core/recording/lookups.h"
+#include "core/recording/record_rows.h"
 
 #include <algorithm>
 #include <spdlog/spdlog.h>
@@ -52,13 +53,13 @@ Duration LookupWorker::work(const Lease& lease, const std::stop_token& stop) {
     if (jobs.empty())
         return {};
     Job job = jobs.front();
-    const Values key{job.key.id, job.key.provider, job.key.kind};
+
     std::int64_t version = 0;
     bool isWanted = false;
     database_.transaction([&] {
         fence(database_, lease);
-        database_.select("SELECT version, doubt FROM records WHERE id = ? AND provider = ? AND kind = ? {lock}", key,
-                         [&](const SqlRow& row) {
+        database_.select(fmt::format("SELECT version, doubt FROM records r WHERE {} {{lock}}", isRecord),
+                         valuesOf(job.key), [&](const SqlRow& row) {
                              version = row.integer(0);
                              isWanted = !row.isNull(1);
                          });

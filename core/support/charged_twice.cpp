@@ -195,7 +195,7 @@ private:
                 heading,
                 {{"When", timeOf(either(record.settledAt, record.createdAt))},
                  {"Amount", money ? formatMoney(*money) : ""},
-                 {"Status", capitalised(inWords(nameOf(record.status.value())))},
+                 {"Status", statusInWords(record)},
                  {"Paid with", record.method.value_or(capitalised(std::string(titleOf(record.key.provider))))},
                  {"For", record.name.value_or("")},
                  {"Order", record.order.value_or("")},

@@ -16,13 +16,6 @@ constexpr std::string_view withSubscription =
     " LEFT JOIN records s ON s.id = r.parent AND s.provider = r.provider AND s.kind = 'subscription'";
 constexpr std::string_view owner = "COALESCE(r.account, s.account, c.account, r.customer, s.customer)";
 
-std::vector<Record> stripeCustomersOf(Connection& database, const std::string& id) {
-    auto found = selectRecords(database, "r.account = ?", {id});
-    std::ranges::move(selectRecords(database, "r.id = ?", {id}), std::back_inserter(found));
-    std::erase_if(found, [](const Record& record) { return record.key.kind != Kind::Customer; });
-    return found;
-}
-
 void sortNewestFirst(std::vector<Record>& records) {
     std::ranges::sort(records, std::greater{},
                       [](const Record& record) { return std::tie(record.createdAt, record.key); });
@@ -57,6 +50,13 @@ std::optional<std::string> customerOf(Connection& database, const RecordKey& key
     return database.scalar<std::string>(
         fmt::format("SELECT {} FROM {}{} WHERE {}", owner, shownRecordFrom, withSubscription, isRecord),
         valuesOf(claim ? ownerOf(*claim) : key));
+}
+
+std::vector<Record> stripeCustomersOf(Connection& database, const std::string& id) {
+    auto found = selectRecords(database, "r.account = ?", {id});
+    std::ranges::move(selectRecords(database, "r.id = ?", {id}), std::back_inserter(found));
+    std::erase_if(found, [](const Record& record) { return record.key.kind != Kind::Customer; });
+    return found;
 }
 
 std::vector<Record> recordsOfCustomer(Connection& database, const std::string& id, bool withClaims) {

@@ -11,6 +11,9 @@ namespace paydesk {
 /// Of a record of any kind. None for a purchase without an owner.
 std::optional<std::string> customerOf(Connection& database, const RecordKey& key);
 
+/// The records of `Kind::Customer` that have this account or this id.
+std::vector<Record> stripeCustomersOf(Connection& database, const std::string& id);
+
 /// Their payments and subscriptions, newest first, and with `withClaims` those payments' refunds and disputes too.
 /// `id` may also be that of one of their Stripe customers.
 std::vector<Record> recordsOfCustomer(Connection& database, const std::string& id, bool withClaims);

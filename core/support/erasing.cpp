@@ -23,12 +23,8 @@ public:
             return;
         for (const Record& record : recordsOfCustomer(database_, id, false))
             add(record);
-        for (const char* condition : {"r.account = ?", "r.id = ?"}) {
-            for (const Record& record : selectRecords(database_, condition, {id})) {
-                if (record.key.kind == Kind::Customer)
-                    add(record);
-            }
-        }
+        for (const Record& record : stripeCustomersOf(database_, id))
+            add(record);
     }
 
     /// The customers whose own address it is.

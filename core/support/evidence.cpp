@@ -39,9 +39,6 @@ std::string timeOf(const std::optional<Instant>& time) {
 std::string amountOf(const std::optional<Money>& money) {
     return money ? formatMoney(*money) : "";
 }
-std::string statusOf(const Record& record) {
-    return capitalised(inWords(nameOf(record.status.value())));
-}
 
 Section describePayment(const RecordDetail& detail) {
     const Record& payment = detail.record;
@@ -72,7 +69,7 @@ std::vector<Section> sectionsOf(const DisputeCase& found, WithNotes withNotes) {
         dispute.add({"Reason", explainReason(record->reason)});
         dispute.add({"Opened", timeOf(record->createdAt)});
         dispute.add({"Respond by", timeOf(record->dueAt)});
-        dispute.add({"Status", statusOf(*record)});
+        dispute.add({"Status", statusInWords(*record)});
     }
     Section checks{"card_checks", "Card checks"};
     for (const LabelledText& check : found.checks)
@@ -81,7 +78,7 @@ std::vector<Section> sectionsOf(const DisputeCase& found, WithNotes withNotes) {
     if (const auto& record = found.subscription) {
         subscription.add({"Plan", record->name.value_or("")});
         subscription.add({"Started", timeOf(record->createdAt)});
-        subscription.add({"Status", statusOf(*record)});
+        subscription.add({"Status", statusInWords(*record)});
         subscription.add({"Cancelled", record->renews == true ? "No, it still renews" : timeOf(found.canceledAt)});
     }
     Section history{"history", "What happened", {"When", "What", "Amount"}};
@@ -96,7 +93,7 @@ std::vector<Section> sectionsOf(const DisputeCase& found, WithNotes withNotes) {
                          isDispute ? "Dispute: " + explainReason(record->reason)
                                    : fmt::format("{}{}{}", record->name.value_or("Payment"), record->method ? ", " : "",
                                                  record->method.value_or("")),
-                         statusOf(*record), amountOf(moneyOf(*record))});
+                         statusInWords(*record), amountOf(moneyOf(*record))});
     }
     Section notes{"notes", "Notes", {"When", "By", "Note"}};
     for (const Note& note : withNotes == WithNotes::Yes ? found.notes : std::vector<Note>{})

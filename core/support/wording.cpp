@@ -24,6 +24,10 @@ std::string capitalised(std::string text) {
     return text;
 }
 
+std::string statusInWords(const Record& record) {
+    return capitalised(inWords(nameOf(record.status.value())));
+}
+
 std::string explainReason(const std::optional<std::string>& reason) {
     static const std::map<std::string_view, std::string_view> sentences{
         {"bank_cannot_process", "The bank could not process the payment"},

@@ -11,6 +11,8 @@ std::string_view titleOf(Provider provider);
 /// "charged back" for "charged_back".
 std::string inWords(std::string_view name);
 std::string capitalised(std::string text);
+/// "Charged back", of a listed record.
+std::string statusInWords(const Record& record);
 /// A dispute's reason as a sentence.
 std::string explainReason(const std::optional<std::string>& reason);
 /// Where the provider's own site shows the record, or else the nearest page.
