@@ -38,7 +38,7 @@ function(paydesk_test file)
 endfunction()
 
 paydesk_sources(tests model/*_test.cpp providers/*_test.cpp net/*_test.cpp app/cli_test.cpp
-    app/limits_test.cpp)
+    app/language_test.cpp app/limits_test.cpp)
 foreach(file ${tests})
     paydesk_test(${file})
 endforeach()

@@ -4,6 +4,7 @@
 #include "app/config/config.h"
 #include "core/base/errors.h"
 #include "core/database/schema.h"
+#include "core/model/lang.h"
 #include "core/recording/detail.h"
 
 #include <fmt/format.h>
@@ -31,7 +32,7 @@ std::vector<std::string> Invocation::options(const char* name) const {
 
 std::optional<std::string> Invocation::option(const char* name) const {
     if (flag(name) && parser_.values(name).size() > 1)
-        throw UsageError(fmt::format("--{} can be given only once", name));
+        throw UsageError(Lang::tr("--{} can be given only once", name));
     return flag(name) ? std::optional(parser_.value(name).toStdString()) : std::nullopt;
 }
 
@@ -41,7 +42,7 @@ std::optional<std::int64_t> Invocation::count(const char* name) const {
     bool isNumber = false;
     const std::int64_t number = parser_.value(name).toLongLong(&isNumber);
     if (!isNumber || number < 0)
-        throw UsageError(fmt::format("--{} takes a whole number, zero or more", name));
+        throw UsageError(Lang::tr("--{} takes a whole number, zero or more", name));
     return number;
 }
 
@@ -53,7 +54,7 @@ std::optional<Instant> Invocation::time(const char* name) {
         time.setTimeZone(zone());
     if (!time.isValid())
         throw UsageError(
-            fmt::format("--{} takes a time such as 2027-01-31, \"2027-01-31 14:00\" or 2027-01-31T14:00:00Z", name));
+            Lang::tr("--{} takes a time such as 2027-01-31, \"2027-01-31 14:00\" or 2027-01-31T14:00:00Z", name));
     return Instant(std::chrono::milliseconds(time.toMSecsSinceEpoch()));
 }
 
@@ -80,12 +81,13 @@ RecordKey Invocation::record() {
     const Provider provider = providerNamed(given.at(0));
     const auto kind = option("kind");
     if (kind && !fromName<Kind>(*kind))
-        throw UsageError("--kind takes payment, subscription, refund or dispute");
+        throw UsageError(Lang::tr("--kind takes payment, subscription, refund or dispute"));
     for (const RecordKey& key : findKeys(database(), provider, given.at(1))) {
         if (!kind || nameOf(key.kind) == *kind)
             return key;
     }
-    throw InputError(fmt::format("there is no {} {} with the id {}", given[0], kind.value_or("record"), given[1]));
+    throw InputError(kind ? Lang::tr("there is no {} {} with the id {}", given[0], inWords(*kind), given[1])
+                          : Lang::tr("there is no {} record with the id {}", given[0], given[1]));
 }
 
 Role Invocation::role() {
@@ -94,7 +96,7 @@ Role Invocation::role() {
 
 RequestOutcome Invocation::submit(const Request& request) {
     if (role() == Role::Support)
-        throw std::runtime_error("this login has the support role, and only an operator may do that");
+        throw std::runtime_error(Lang::tr("this login has the support role, and only an operator may do that"));
     const std::int64_t id = fileRequest(database(), request);
     if (role() == Role::Service)
         carryOutRequests(database());
@@ -102,15 +104,23 @@ RequestOutcome Invocation::submit(const Request& request) {
         if (const auto outcome = outcomeOf(database(), id))
             return *outcome;
     }
-    throw std::runtime_error("no worker has taken the request; it stays filed until \"paydesk serve\" runs");
+    throw std::runtime_error(Lang::tr("no worker has taken the request; it stays filed until \"paydesk serve\" runs"));
 }
 
 Provider providerNamed(const std::string& name) {
     const auto provider = fromName<Provider>(name);
     if (!provider)
         throw UsageError(
-            fmt::format("there is no provider \"{}\"; choose from {}", name, fmt::join(namesOf(Provider{}), ", ")));
+            Lang::tr("there is no provider \"{}\"; choose from {}", name, fmt::join(namesOf(Provider{}), ", ")));
     return *provider;
+}
+
+Option kindOption() {
+    return {"kind", "KIND", Lang::tr("payment, subscription, refund or dispute, where one id names several")};
+}
+
+Option reasonOption() {
+    return {"reason", "TEXT", Lang::tr("Why, for the audit trail; every change needs one")};
 }
 
 Exit submitAndPrint(Invocation& call, Request request) {

@@ -49,23 +49,21 @@ private:
 struct Option {
     const char* name;
     const char* value; ///< What its value is called; empty for a flag.
-    const char* help;
+    std::string help;
 };
 
 struct Command {
     std::string_view name;
     std::string_view arguments; ///< One word each; the last may end in "...", or be in brackets.
-    std::string_view summary;
+    std::string summary;
     std::vector<Option> options;
     Exit (*run)(Invocation&);
 };
 
 Provider providerNamed(const std::string& name);
 
-inline constexpr Option kindOption{"kind", "KIND",
-                                   "payment, subscription, refund or dispute, where one id names several"};
-
-inline constexpr Option reasonOption{"reason", "TEXT", "Why, for the audit trail; every change needs one"};
+Option kindOption();
+Option reasonOption();
 
 /// Submits it with `--reason`, and prints its outcome.
 Exit submitAndPrint(Invocation& call, Request request);

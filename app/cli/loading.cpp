@@ -2,6 +2,7 @@
 #include "app/cli/terminal.h"
 #include "core/database/transfer.h"
 #include "core/demo/fill.h"
+#include "core/model/lang.h"
 #include "core/node/workers.h"
 #include "core/providers/provider_api.h"
 #include "core/recording/importer.h"
@@ -22,18 +23,18 @@ Exit import(Invocation& call) {
             .announce = call.flag("announce"),
             .onProgress =
                 [&](const ImportProgress& progress) {
-                    line.show(fmt::format("{} entries{}", progress.entries,
-                                          progress.bytesInAll > 0
-                                              ? fmt::format(", {}%", progress.bytesRead * 100 / progress.bytesInAll)
-                                              : ""));
+                    line.show(Lang::tr("{} entries{}", progress.entries,
+                                       progress.bytesInAll > 0
+                                           ? fmt::format(", {}%", progress.bytesRead * 100 / progress.bytesInAll)
+                                           : ""));
                     return true;
                 },
             .onRemark =
                 [&](const ImportRemark& remark) {
                     line.clear();
-                    complain(fmt::format("{}{}: {}{}", remark.file,
+                    complain(fmt::format("{}{}: {}", remark.file,
                                          remark.line > 0 ? fmt::format(":{}", remark.line) : "",
-                                         remark.isError ? "" : "note: ", remark.text));
+                                         remark.isError ? remark.text : Lang::tr("note: {}", remark.text)));
                 },
             .canLookUp = providersWithCredentials(call.settings().providers),
         });
@@ -50,10 +51,10 @@ Exit fillDemo(Invocation& call) {
     const std::int64_t payments = call.count("payments").value_or(2000);
     const auto seed = static_cast<std::uint64_t>(call.count("seed").value_or(1));
     if (payments > 1'000'000'000)
-        throw UsageError("--payments takes at most 1000000000");
+        throw UsageError(Lang::tr("--payments takes at most 1000000000"));
     ProgressLine line;
     const demo::FillResult result = demo::fill(call.database(), payments, seed, [&](const demo::FillResult& progress) {
-        line.show(fmt::format("{} of {} payments", progress.payments, payments));
+        line.show(Lang::tr("{} of {} payments", progress.payments, payments));
     });
     line.clear();
     printSummary({{"payments", result.payments}, {"deliveries", result.deliveries}}, call.flag("json"));
@@ -70,7 +71,7 @@ Exit backup(Invocation& call) {
 Exit copy(Invocation& call) {
     const auto url = call.option("to");
     if (!url)
-        throw UsageError("usage: paydesk copy --to URL");
+        throw UsageError(Lang::tr("usage: paydesk copy --to URL"));
     Connection target(
         DatabaseAddress::parse(url->starts_with("env:") ? qgetenv(url->substr(4).c_str()).toStdString() : *url));
     json::object summary;
@@ -86,19 +87,22 @@ std::vector<Command> loadingCommands() {
     return {
         {"import",
          "FILE...",
-         "Record provider JSON from files\n\nA file holds events, bare objects, arrays, Stripe lists or JSON Lines. \"-\" is standard input.",
-         {{"announce", "", "Also write outbox messages, on which consumers may ship goods"}},
+         Lang::tr(
+             "Record provider JSON from files\n\nA file holds events, bare objects, arrays, Stripe lists or JSON Lines. \"-\" is standard input."),
+         {{"announce", "", Lang::tr("Also write outbox messages, on which consumers may ship goods")}},
          import},
         {"demo",
          "",
-         "Fill an empty database with a made-up shop",
-         {{"payments", "N", "How many payments (default: 2000)"}, {"seed", "S", "Which shop (default: 1)"}},
+         Lang::tr("Fill an empty database with a made-up shop"),
+         {{"payments", "N", Lang::tr("How many payments (default: 2000)")},
+          {"seed", "S", Lang::tr("Which shop (default: 1)")}},
          fillDemo},
-        {"backup", "FILE", "Copy the SQLite database, which may be in use, to a new file", {}, backup},
+        {"backup", "FILE", Lang::tr("Copy the SQLite database, which may be in use, to a new file"), {}, backup},
         {"copy",
          "",
-         "Copy the SQLite database to an empty one on a server\n\nStop \"paydesk serve\" first: what arrives during the copy is left behind.",
-         {{"to", "URL", "postgresql://... or mysql://..., or env:NAME"}},
+         Lang::tr(
+             "Copy the SQLite database to an empty one on a server\n\nStop \"paydesk serve\" first: what arrives during the copy is left behind."),
+         {{"to", "URL", Lang::tr("postgresql://... or mysql://..., or env:NAME")}},
          copy},
     };
 }

@@ -1,6 +1,8 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
+#include "app/config/language.h"
 #include "core/base/errors.h"
+#include "core/model/lang.h"
 
 #include <QCoreApplication>
 #include <algorithm>
@@ -13,12 +15,13 @@
 namespace paydesk::cli {
 namespace {
 
-constexpr std::array globalOptions{
-    Option{"config", "FILE", "The configuration (default: $PAYDESK_CONFIG, else ~/.config/paydesk/paydesk.toml)"},
-    Option{"json", "", "Print one JSON object a line"},
-    Option{"help", "", "Explain Paydesk, or one command"},
-    Option{"version", "", "Print the version"},
-};
+std::array<Option, 4> globalOptions() {
+    return {Option{"config", "FILE",
+                   Lang::tr("The configuration (default: $PAYDESK_CONFIG, else ~/.config/paydesk/paydesk.toml)")},
+            Option{"json", "", Lang::tr("Print one JSON object a line")},
+            Option{"help", "", Lang::tr("Explain Paydesk, or one command")},
+            Option{"version", "", Lang::tr("Print the version")}};
+}
 
 std::vector<Command> allCommands() {
     std::vector<Command> all;
@@ -31,7 +34,7 @@ std::vector<Command> allCommands() {
 void addOptions(QCommandLineParser& parser, std::span<const Option> options) {
     for (const Option& option : options)
         parser.addOption({std::string_view(option.name) == "help" ? QStringList{"help", "h"} : QStringList{option.name},
-                          option.help, option.value});
+                          QString(), option.value});
 }
 
 void printOptions(std::span<const Option> options) {
@@ -40,33 +43,34 @@ void printOptions(std::span<const Option> options) {
 }
 
 void printHelp(const std::vector<Command>& commands) {
-    print(
-        "Usage: paydesk [--config FILE] COMMAND\n\nKeeps your own record of payments, subscriptions, refunds and disputes.\n\nCommands:\n");
+    print(Lang::tr(
+        "Usage: paydesk [--config FILE] COMMAND\n\nKeeps your own record of payments, subscriptions, refunds and disputes.\n\nCommands:\n"));
     for (const Command& command : commands)
         print(fmt::format("  {:<32}{}\n", fmt::format("{} {}", command.name, command.arguments),
                           command.summary.substr(0, command.summary.find('\n'))));
-    print("\nOptions:\n");
-    printOptions(globalOptions);
-    print("\nExit status: 0 done, 1 failed or partly failed, 2 wrong usage or configuration.\n");
+    print(Lang::tr("\nOptions:\n"));
+    printOptions(globalOptions());
+    print(Lang::tr("\nExit status: 0 done, 1 failed or partly failed, 2 wrong usage or configuration.\n"));
 }
 
 void printHelp(const Command& command) {
-    print(fmt::format("Usage: paydesk {} {}\n\n{}\n\nOptions:\n", command.name, command.arguments, command.summary));
+    print(Lang::tr("Usage: paydesk {} {}\n\n{}\n\nOptions:\n", command.name, command.arguments, command.summary));
     printOptions(command.options);
-    printOptions(std::span(globalOptions).first(2));
+    const auto global = globalOptions();
+    printOptions(std::span(global).first(2));
 }
 
 void checkArgumentCount(const Command& command, qsizetype given) {
     const qsizetype words = QString::fromUtf8(command.arguments).split(' ', Qt::SkipEmptyParts).size();
     const qsizetype least = command.arguments.ends_with(']') ? words - 1 : words;
     if (given < least || (given > words && !command.arguments.ends_with("...")))
-        throw UsageError(fmt::format("usage: paydesk {} {}", command.name, command.arguments));
+        throw UsageError(Lang::tr("usage: paydesk {} {}", command.name, command.arguments));
 }
 
 Exit run(const QStringList& arguments) {
     const std::vector<Command> commands = allCommands();
     QCommandLineParser parser;
-    addOptions(parser, globalOptions);
+    addOptions(parser, globalOptions());
     // The first pass only finds the command, whose own options are not known yet.
     parser.parse(arguments);
     const std::string name = parser.positionalArguments().value(0).toStdString();
@@ -82,14 +86,14 @@ Exit run(const QStringList& arguments) {
     }
     const auto command = std::ranges::find(commands, name, &Command::name);
     if (command == commands.end())
-        throw UsageError(fmt::format("there is no command \"{}\"; see paydesk --help", name));
+        throw UsageError(Lang::tr("there is no command \"{}\"; see paydesk --help", name));
     if (parser.isSet("help")) {
         printHelp(*command);
         return Exit::Done;
     }
     addOptions(parser, command->options);
     if (!parser.parse(arguments))
-        throw UsageError(fmt::format("{} See paydesk {} --help", parser.errorText().toStdString(), name));
+        throw UsageError(Lang::tr("{} See paydesk {} --help", parser.errorText().toStdString(), name));
     checkArgumentCount(*command, parser.positionalArguments().size() - 1);
     Invocation invocation(parser);
     return command->run(invocation);
@@ -104,9 +108,11 @@ int main(int argc, char** argv) {
     umask(077);
     // A file that may grow no further is then an error with a message, like a full disk.
     std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+    const QString language = preferredLanguage();
     // Qt complains of any locale that is not UTF-8, and then uses UTF-8 anyway.
     qputenv("LC_ALL", "C.UTF-8");
     const QCoreApplication application(argc, argv);
+    installTranslation(language);
     try {
         spdlog::set_default_logger(spdlog::stderr_logger_mt("paydesk"));
         spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
@@ -118,7 +124,7 @@ int main(int argc, char** argv) {
         cli::complain(error.what());
         return static_cast<int>(cli::Exit::Usage);
     } catch (const DatabaseError& error) {
-        cli::complain(std::string("database: ") + error.what());
+        cli::complain(Lang::tr("database: {}", error.what()));
     } catch (const std::exception& error) {
         cli::complain(error.what());
     }

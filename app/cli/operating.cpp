@@ -2,6 +2,7 @@
 #include "app/cli/terminal.h"
 #include "core/control/requests.h"
 #include "core/control/roles.h"
+#include "core/model/lang.h"
 #include "core/support/notes.h"
 
 namespace paydesk::cli {
@@ -18,14 +19,15 @@ template <Action action> Exit onConsumer(Invocation& call) {
 template <Action action> Exit onDeadLetters(Invocation& call) {
     const std::int64_t number = call.count("number").value_or(0);
     if (call.flag("all") == (number > 0))
-        throw UsageError("give either --all or --number N; \"paydesk list queue --status dead\" shows the numbers");
+        throw UsageError(
+            Lang::tr("give either --all or --number N; \"paydesk list queue --status dead\" shows the numbers"));
     return submitAndPrint(call, {action, call.arguments().front(), number});
 }
 
 Exit release(Invocation& call) {
     const auto token = call.count("token");
     if (!token)
-        throw UsageError("--token is needed; \"paydesk list leases --json\" shows it");
+        throw UsageError(Lang::tr("--token is needed; \"paydesk list leases --json\" shows it"));
     return submitAndPrint(call, {Action::ReleaseLease, call.arguments().front(), *token});
 }
 
@@ -46,37 +48,42 @@ Exit grant(Invocation& call) {
 
 std::vector<Command> operatingCommands() {
     const std::vector<Option> deadLetterOptions{
-        {"number", "N", "One dead letter"}, {"all", "", "All of the consumer's"}, reasonOption};
+        {"number", "N", Lang::tr("One dead letter")}, {"all", "", Lang::tr("All of the consumer's")}, reasonOption()};
     return {
-        {"pause", "CONSUMER", "Hold back a consumer's messages", {reasonOption}, onConsumer<Action::Pause>},
-        {"resume", "CONSUMER", "Send a paused consumer its messages again", {reasonOption}, onConsumer<Action::Resume>},
-        {"retry", "CONSUMER", "Try dead letters again", deadLetterOptions, onDeadLetters<Action::RetryDead>},
-        {"skip", "CONSUMER", "Give up on dead letters, so that their records' later messages go out", deadLetterOptions,
-         onDeadLetters<Action::SkipDead>},
+        {"pause", "CONSUMER", Lang::tr("Hold back a consumer's messages"), {reasonOption()}, onConsumer<Action::Pause>},
+        {"resume",
+         "CONSUMER",
+         Lang::tr("Send a paused consumer its messages again"),
+         {reasonOption()},
+         onConsumer<Action::Resume>},
+        {"retry", "CONSUMER", Lang::tr("Try dead letters again"), deadLetterOptions, onDeadLetters<Action::RetryDead>},
+        {"skip", "CONSUMER", Lang::tr("Give up on dead letters, so that their records' later messages go out"),
+         deadLetterOptions, onDeadLetters<Action::SkipDead>},
         {"forget",
          "CONSUMER",
-         "Drop the queue of a consumer that has left the configuration",
-         {reasonOption},
+         Lang::tr("Drop the queue of a consumer that has left the configuration"),
+         {reasonOption()},
          onConsumer<Action::Forget>},
-        {"note", "PROVIDER ID TEXT", "Add a note to a record", {kindOption}, note},
+        {"note", "PROVIDER ID TEXT", Lang::tr("Add a note to a record"), {kindOption()}, note},
         {"archive",
          "PROVIDER ID",
-         "Hide a payment or subscription and silence its messages",
-         {reasonOption, kindOption},
+         Lang::tr("Hide a payment or subscription and silence its messages"),
+         {reasonOption(), kindOption()},
          onRecord<Action::Archive>},
         {"restore",
          "PROVIDER ID",
-         "Bring back an archived record",
-         {reasonOption, kindOption},
+         Lang::tr("Bring back an archived record"),
+         {reasonOption(), kindOption()},
          onRecord<Action::Restore>},
         {"release",
          "RESOURCE",
-         "End a lease, so that its holder can no longer write",
-         {{"token", "N", "The lease's token (required)"}, reasonOption},
+         Lang::tr("End a lease, so that its holder can no longer write"),
+         {{"token", "N", Lang::tr("The lease's token (required)")}, reasonOption()},
          release},
         {"grant",
          "ROLE LOGIN",
-         "Make a database login support or operator\n\nThe login must exist. On MariaDB it is NAME, for NAME@%, or NAME@HOST.",
+         Lang::tr(
+             "Make a database login support or operator\n\nThe login must exist. On MariaDB it is NAME, for NAME@%, or NAME@HOST."),
          {},
          grant},
     };

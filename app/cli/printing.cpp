@@ -3,8 +3,8 @@
 #include "app/cli/terminal.h"
 #include "core/listing/json_output.h"
 #include "core/listing/text_output.h"
+#include "core/model/lang.h"
 
-#include <fmt/format.h>
 #include <utility>
 
 namespace paydesk::cli {
@@ -14,19 +14,25 @@ std::optional<FaceValue> amountOption(const Invocation& call, const char* name) 
     const auto text = call.option(name);
     const auto amount = text ? FaceValue::parse(*text) : std::nullopt;
     if (text && !amount)
-        throw UsageError(fmt::format("--{} takes an amount such as 12.50, without separators for thousands", name));
+        throw UsageError(Lang::tr("--{} takes an amount such as 12.50, without separators for thousands", name));
     return amount;
 }
 
 } // namespace
 
+std::array<Option, 3> deliveryOptions() {
+    return {Option{"type", "TYPE", Lang::tr("Only deliveries of this type")},
+            Option{"api-version", "VERSION", Lang::tr("Only deliveries in this API version")},
+            Option{"parser-version", "N", Lang::tr("Only deliveries that this parser version read")}};
+}
+
 ListQuery filterOf(Invocation& call) {
     const std::string sort = call.option("sort").value_or("time");
     if (!isOneOf(sort, "time", "amount"))
-        throw UsageError("--sort takes time or amount");
+        throw UsageError(Lang::tr("--sort takes time or amount"));
     const auto provider = call.option("provider");
     std::vector<Match> matching;
-    for (const Option& option : deliveryOptions) {
+    for (const Option& option : deliveryOptions()) {
         if (const auto value = call.option(option.name))
             matching.push_back({QByteArray(option.name).replace('-', '_').toStdString(), *value});
     }
@@ -44,7 +50,7 @@ ListQuery filterOf(Invocation& call) {
 
 void printList(Invocation& call, const Listing& listing, const ListQuery& query, std::optional<std::int64_t> limit) {
     if (call.flag("json") && call.flag("csv"))
-        throw UsageError("choose one of --json and --csv");
+        throw UsageError(Lang::tr("choose one of --json and --csv"));
     std::int64_t left = limit.value_or(std::numeric_limits<std::int64_t>::max());
     const auto stream = [&](const auto& onRow) {
         forEachRow(call.database(), listing, query, [&](const ListRow& row) {
@@ -63,8 +69,7 @@ void printList(Invocation& call, const Listing& listing, const ListQuery& query,
         std::vector<TablePrinter::Heading> headings;
         for (const Column& column : listing.columns) {
             if (column.prominent)
-                headings.push_back(
-                    {std::string(column.title), isOneOf(column.type, FieldType::Amount, FieldType::Count)});
+                headings.push_back({column.title, isOneOf(column.type, FieldType::Amount, FieldType::Count)});
         }
         TablePrinter table(headings);
         stream([&](const ListRow& row) {

@@ -5,10 +5,7 @@
 
 namespace paydesk::cli {
 
-inline constexpr std::array deliveryOptions{
-    Option{"type", "TYPE", "Only deliveries of this type"},
-    Option{"api-version", "VERSION", "Only deliveries in this API version"},
-    Option{"parser-version", "N", "Only deliveries that this parser version read"}};
+std::array<Option, 3> deliveryOptions();
 
 /// From whichever of the filtering options the command has.
 ListQuery filterOf(Invocation& call);

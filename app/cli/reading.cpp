@@ -6,6 +6,7 @@
 #include "core/health/consumer_health.h"
 #include "core/health/lease_health.h"
 #include "core/health/status.h"
+#include "core/model/lang.h"
 #include "core/outbox/dispatches.h"
 #include "core/outbox/messages.h"
 #include "core/recording/check.h"
@@ -45,7 +46,7 @@ const Listing& listingNamed(const std::string& name) {
             return *listing;
         known.push_back(listing->name);
     }
-    throw UsageError(fmt::format("there is no list \"{}\"; choose from {}", name, fmt::join(known, ", ")));
+    throw UsageError(Lang::tr("there is no list \"{}\"; choose from {}", name, fmt::join(known, ", ")));
 }
 
 Exit list(Invocation& call) {
@@ -74,7 +75,8 @@ Exit status(Invocation& call) {
 Exit consumers(Invocation& call) {
     const auto all = readConsumers(call.database());
     if (all.empty())
-        complain("there is no consumer: add a [[consumers]] section to the configuration, and start paydesk serve");
+        complain(Lang::tr(
+            "there is no consumer: add a [[consumers]] section to the configuration, and start paydesk serve"));
     for (const ConsumerHealth& health : all) {
         if (call.flag("json"))
             printJson(json::object{{"name", health.name},
@@ -84,7 +86,7 @@ Exit consumers(Invocation& call) {
                                    {"dead_letters", health.deadLetters},
                                    {"summary", health.sentence}});
         else
-            print(harmless(health.name + ": " + health.sentence) + '\n');
+            printLine(health.name + ": " + health.sentence);
     }
     return Exit::Done;
 }
@@ -94,7 +96,7 @@ Exit check(Invocation& call) {
         if (call.flag("json"))
             printJson(json::object{{"subject", violation.subject}, {"problem", violation.problem}});
         else
-            print(harmless(violation.subject + ' ' + violation.problem) + '\n');
+            printLine(violation.subject + ' ' + violation.problem);
     });
     printSummary({{"records", result.records}, {"problems", result.violations}}, call.flag("json"));
     return result.violations == 0 ? Exit::Done : Exit::Failed;
@@ -106,26 +108,27 @@ std::vector<Command> readingCommands() {
     return {
         {"list",
          "KIND",
-         "List records, deliveries, messages and more, newest first\n\nKIND is payments, subscriptions, refunds, disputes, deliveries, outbox,\nqueue, conflicts, leases, takeovers, lookups, runs, checkouts, audit,\nunowned-payments or unowned-subscriptions; or chargebacks or inquiries, soonest deadline first.",
-         {{"status", "WORD", "Only this status, or for deliveries this verdict"},
-          {"provider", "NAME", "Only stripe, apple or google"},
-          {"since", "TIME", "Only from this time on"},
-          {"until", "TIME", "Only before this time"},
-          {"min-amount", "AMOUNT", "At least this, such as 12.50, in any currency"},
-          {"max-amount", "AMOUNT", "At most this"},
-          deliveryOptions[0],
-          deliveryOptions[1],
-          deliveryOptions[2],
-          {"archived", "", "Include archived records"},
-          {"sort", "time|amount", "The order (default: time)"},
-          {"ascending", "", "Oldest or smallest first"},
-          {"limit", "N", "At most this many rows"},
-          {"csv", "", "Print CSV"}},
+         Lang::tr(
+             "List records, deliveries, messages and more, newest first\n\nKIND is payments, subscriptions, refunds, disputes, deliveries, outbox,\nqueue, conflicts, leases, takeovers, lookups, runs, checkouts, audit,\nunowned-payments or unowned-subscriptions; or chargebacks or inquiries, soonest deadline first."),
+         {{"status", "WORD", Lang::tr("Only this status, or for deliveries this verdict")},
+          {"provider", "NAME", Lang::tr("Only stripe, apple or google")},
+          {"since", "TIME", Lang::tr("Only from this time on")},
+          {"until", "TIME", Lang::tr("Only before this time")},
+          {"min-amount", "AMOUNT", Lang::tr("At least this, such as 12.50, in any currency")},
+          {"max-amount", "AMOUNT", Lang::tr("At most this")},
+          deliveryOptions()[0],
+          deliveryOptions()[1],
+          deliveryOptions()[2],
+          {"archived", "", Lang::tr("Include archived records")},
+          {"sort", "time|amount", Lang::tr("The order (default: time)")},
+          {"ascending", "", Lang::tr("Oldest or smallest first")},
+          {"limit", "N", Lang::tr("At most this many rows")},
+          {"csv", "", Lang::tr("Print CSV")}},
          list},
-        {"show", "PROVIDER ID", "Show one record with its timeline", {kindOption}, show},
-        {"status", "", "Count what is waiting or stuck", {}, status},
-        {"consumers", "", "Say how each consumer's messages stand", {}, consumers},
-        {"check", "", "Verify every invariant, and each record against its journal", {}, check},
+        {"show", "PROVIDER ID", Lang::tr("Show one record with its timeline"), {kindOption()}, show},
+        {"status", "", Lang::tr("Count what is waiting or stuck"), {}, status},
+        {"consumers", "", Lang::tr("Say how each consumer's messages stand"), {}, consumers},
+        {"check", "", Lang::tr("Verify every invariant, and each record against its journal"), {}, check},
     };
 }
 

@@ -4,8 +4,8 @@
 #include "core/base/errors.h"
 #include "core/checkout/refunds.h"
 #include "core/checkout/saga_worker.h"
+#include "core/model/lang.h"
 
-#include <fmt/format.h>
 #include <thread>
 
 namespace paydesk::cli {
@@ -47,16 +47,15 @@ Exit refund(Invocation& call) {
                       {"currency", amount.currency.code()},
                       {"version", offer.payment.version}},
                      call.flag("json"));
-        complain(fmt::format("nothing was refunded; add --apply --if-version {} --reason TEXT", offer.payment.version));
+        complain(Lang::tr("nothing was refunded; add --apply --if-version {} --reason TEXT", offer.payment.version));
         return Exit::Done;
     }
     // All that is left can be refunded only once, but the same part again and again.
     if (typed && !call.flag("if-version"))
-        throw UsageError(
-            fmt::format("a part needs --if-version {}, so that running this again does not refund it again",
-                        offer.payment.version));
+        throw UsageError(Lang::tr("a part needs --if-version {}, so that running this again does not refund it again",
+                                  offer.payment.version));
     if (call.role() == Role::Service && !providersWithCredentials(call.settings().providers).contains(Provider::Stripe))
-        throw UsageError("a refund needs api_key in the [stripe] section");
+        throw UsageError(Lang::tr("a refund needs api_key in the [stripe] section"));
     offer.payment.version = call.count("if-version").value_or(offer.payment.version);
     const RequestOutcome outcome =
         call.submit(refundRequest(offer.payment, amount.minor, call.option("reason").value_or("")));
@@ -81,13 +80,17 @@ std::vector<Command> refundingCommands() {
     return {
         {"refund",
          "PROVIDER ID",
-         "Refund a Stripe payment\n\nWithout --apply it only shows what it would do.",
-         {{"amount", "AMOUNT", "Such as 12.50 (default: all that is left)"},
-          {"apply", "", "Refund"},
-          {"if-version", "N", "Only if the payment is still at this version (required for a part)"},
-          reasonOption},
+         Lang::tr("Refund a Stripe payment\n\nWithout --apply it only shows what it would do."),
+         {{"amount", "AMOUNT", Lang::tr("Such as 12.50 (default: all that is left)")},
+          {"apply", "", Lang::tr("Refund")},
+          {"if-version", "N", Lang::tr("Only if the payment is still at this version (required for a part)")},
+          reasonOption()},
          refund},
-        {"retry-checkout", "ID", "Try a stuck checkout or refund again; \"all\" tries each", {reasonOption}, retry},
+        {"retry-checkout",
+         "ID",
+         Lang::tr("Try a stuck checkout or refund again; \"all\" tries each"),
+         {reasonOption()},
+         retry},
     };
 }
 

@@ -3,11 +3,10 @@
 #include "app/cli/terminal.h"
 #include "core/control/requests.h"
 #include "core/listing/text_output.h"
+#include "core/model/lang.h"
 #include "core/node/workers.h"
 #include "core/recording/lists.h"
 #include "core/recovery/run_worker.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>
@@ -17,7 +16,9 @@
 namespace paydesk::cli {
 namespace {
 
-constexpr Option trialOption{"trial", "N", "Pause after the first N changes"};
+Option trialOption() {
+    return {"trial", "N", Lang::tr("Pause after the first N changes")};
+}
 
 RunSpec specOf(Invocation& call, RunKind kind) {
     RunSpec spec{
@@ -28,18 +29,18 @@ RunSpec specOf(Invocation& call, RunKind kind) {
     if (const auto name = call.option("kind")) {
         spec.recordKind = fromName<Kind>(*name);
         if (!spec.recordKind || statusesOf(*spec.recordKind).empty())
-            throw UsageError("--kind takes payment, subscription, refund or dispute");
+            throw UsageError(Lang::tr("--kind takes payment, subscription, refund or dispute"));
     }
     spec.itemsPerSecond = std::max<std::int64_t>(call.count("rate").value_or(spec.itemsPerSecond), 1);
     const ListQuery& filter = spec.filter;
     const bool isNarrowed =
         !spec.ids.empty() || filter.since || filter.until || filter.status || !filter.matching.empty();
     if (call.flag("all") ? isNarrowed : !isNarrowed && (kind == RunKind::Backfill || !filter.provider))
-        throw UsageError("choose with --id, --since, --until or another filter, or else say --all");
+        throw UsageError(Lang::tr("choose with --id, --since, --until or another filter, or else say --all"));
     const bool takesWindow = isOneOf(kind, RunKind::Replay, RunKind::Redeliver);
     if (!spec.ids.empty() && (filter.status || !filter.matching.empty() || spec.recordKind ||
                               (!takesWindow && (filter.since || filter.until))))
-        throw UsageError("--id names just what to take, and cannot be combined with that filter");
+        throw UsageError(Lang::tr("--id names just what to take, and cannot be combined with that filter"));
     const auto hasStatus = [&](const Listing& listing) {
         return std::ranges::count(listing.statuses, *filter.status) > 0;
     };
@@ -47,11 +48,11 @@ RunSpec specOf(Invocation& call, RunKind kind) {
         !(kind == RunKind::Replay ? hasStatus(deliveryListing())
                                   : hasStatus(recordListing(spec.recordKind.value_or(Kind::Payment))) ||
                                         hasStatus(recordListing(spec.recordKind.value_or(Kind::Subscription)))))
-        throw UsageError(fmt::format("there is no such status as \"{}\" here", *filter.status));
+        throw UsageError(Lang::tr("there is no such status as \"{}\" here", *filter.status));
     if (!filter.provider && (!spec.ids.empty() || kind == RunKind::Backfill))
-        throw UsageError("--provider is needed: stripe, apple or google");
+        throw UsageError(Lang::tr("--provider is needed: stripe, apple or google"));
     if (kind == RunKind::Backfill && !call.flag("all") && !filter.since)
-        throw UsageError("a backfill needs --since, or --all for a first load");
+        throw UsageError(Lang::tr("a backfill needs --since, or --all for a first load"));
     return spec;
 }
 
@@ -83,10 +84,11 @@ Run follow(Invocation& call, std::int64_t id) {
             return run;
         }
         const RunCounts& counts = run.counts();
-        line.show(harmless(fmt::format(
-            "Run {} is {}: {} of {}. {}", id, nameOf(run.status), counts.matched - counts.remaining,
+        line.show(harmless(Lang::tr(
+            "Run {} is {}: {} of {}. {}", id, inWords(run.status), counts.matched - counts.remaining,
             run.isPreviewed ? std::to_string(counts.matched) : "?",
-            worker || hasWorker(database, id) ? run.note : "No worker has taken it: is paydesk serve running?")));
+            worker || hasWorker(database, id) ? run.note
+                                              : Lang::tr("No worker has taken it: is paydesk serve running?"))));
         std::this_thread::sleep_for(worker ? worker->step({}) : 200ms);
     }
 }
@@ -129,30 +131,31 @@ json::object summaryOf(const Run& run, const QTimeZone& zone) {
 
 void printForPeople(const Run& run, const QTimeZone& zone) {
     const Forecast& forecast = run.forecast;
-    const auto say = [](const std::string& line) { print(harmless(line) + '\n'); };
-    say(fmt::format("Run {}, {} of {}: {}. {}", run.id, nameOf(run.spec.kind),
-                    formatSentence(run.spec.describe(), zone), nameOf(run.status), run.note));
+
+    printLine(Lang::tr("Run {}, {} of {}: {}. {}", run.id, inWords(run.spec.kind),
+                       formatSentence(run.spec.describe(), zone), inWords(run.status), run.note));
     for (const std::string& limit : forecast.limits)
-        say(formatSentence(limit, zone));
+        printLine(formatSentence(limit, zone));
     for (const MoneyMoved& moved : forecast.money)
-        say(fmt::format("{} money as previewed: {} captured, {} refunded, {} disputed", moved.live ? "Live" : "Test",
-                        formatMoney({moved.captured, moved.currency}), formatMoney({moved.refunded, moved.currency}),
-                        formatMoney({moved.disputed, moved.currency})));
+        printLine(Lang::tr("{} as previewed: {} captured, {} refunded, {} disputed",
+                           moved.live ? Lang::tr("Live money") : Lang::tr("Test money"),
+                           formatMoney({moved.captured, moved.currency}), formatMoney({moved.refunded, moved.currency}),
+                           formatMoney({moved.disputed, moved.currency})));
     if (forecast.gainAccess + forecast.loseAccess > 0)
-        say(fmt::format("Access as previewed: {} gain it, {} lose it", forecast.gainAccess, forecast.loseAccess));
+        printLine(Lang::tr("Access as previewed: {} gain it, {} lose it", forecast.gainAccess, forecast.loseAccess));
     for (const MessageCount& counted : forecast.messages)
-        say(fmt::format("Messages as previewed: {} {}", counted.count, counted.type));
+        printLine(Lang::tr("Messages as previewed: {} {}", counted.count, counted.type));
     if (run.status == RunStatus::Previewed && forecast.writes > 0)
-        say(fmt::format(
+        printLine(Lang::tr(
             "Nothing has changed yet. It took {} calls to providers, and applying takes about {} s: paydesk run apply {} --reason TEXT",
             forecast.providerCalls, (run.timeToApply() + 999ms) / 1s, run.id));
     const RunCounts& counts = run.counts();
     if (counts.conflicts > 0)
-        say(fmt::format("{} had changed since the preview and were skipped: paydesk run again {}", counts.conflicts,
-                        run.id));
-    say(fmt::format("matched {}, changed {}, unchanged {}, skipped {}, failed {}{}", counts.matched, counts.changed,
-                    counts.unchanged, counts.skipped, counts.failed,
-                    counts.remaining > 0 ? fmt::format(", remaining {}", counts.remaining) : ""));
+        printLine(Lang::tr("{} had changed since the preview and were skipped: paydesk run again {}", counts.conflicts,
+                           run.id));
+    printLine(Lang::tr("matched {}, changed {}, unchanged {}, skipped {}, failed {}{}", counts.matched, counts.changed,
+                       counts.unchanged, counts.skipped, counts.failed,
+                       counts.remaining > 0 ? Lang::tr(", remaining {}", counts.remaining) : ""));
 }
 
 Exit report(Invocation& call, const Run& run) {
@@ -162,12 +165,12 @@ Exit report(Invocation& call, const Run& run) {
         printList(call, runItemListing(run.id), {.descending = false},
                   isCut ? std::optional(mostForPeople) : std::nullopt);
     if (isCut)
-        print(fmt::format("... and {} more: paydesk run report {} --csv\n", run.items - mostForPeople, run.id));
+        print(Lang::tr("... and {} more: paydesk run report {} --csv\n", run.items - mostForPeople, run.id));
     if (call.flag("json"))
         printJson(summaryOf(run, QTimeZone::utc()));
     else if (!call.flag("csv"))
         printForPeople(run, call.zone());
-    return run.counts().failed > 0 || run.note.starts_with("Stopped") ? Exit::Failed : Exit::Done;
+    return run.counts().failed > 0 || run.wasStopped ? Exit::Failed : Exit::Done;
 }
 
 /// A script has said all that it means to; a person is asked.
@@ -176,16 +179,16 @@ void confirmCount(Invocation& call, const Run& run) {
         return;
     printForPeople(run, call.zone());
     finishPrinting();
-    complain("this run is large or takes access away. Type the number that it will change, to go on:");
+    complain(Lang::tr("this run is large or takes access away. Type the number that it will change, to go on:"));
     if (std::int64_t typed = -1; !(std::cin >> typed) || typed != run.forecast.counts.changed)
-        throw std::runtime_error(fmt::format("that is not the number, so run {} stays a preview", run.id));
+        throw std::runtime_error(Lang::tr("that is not the number, so run {} stays a preview", run.id));
 }
 
 Exit start(Invocation& call, const RunSpec& spec) {
     if (call.flag("trial") && !call.flag("apply"))
-        throw UsageError("--trial goes with --apply");
+        throw UsageError(Lang::tr("--trial goes with --apply"));
     if (call.flag("apply") && call.option("reason").value_or("").empty())
-        throw UsageError("--apply needs --reason TEXT");
+        throw UsageError(Lang::tr("--apply needs --reason TEXT"));
     Run run = follow(call, steer(call, Action::PreviewRun, 0, &spec));
     if (call.flag("apply") && run.status == RunStatus::Previewed) {
         confirmCount(call, run);
@@ -205,10 +208,10 @@ Exit steerRun(Invocation& call) {
                                                 {"cancel", Action::CancelRun}};
     const std::string verb = call.arguments().at(0);
     if (!actions.contains(verb) && !isOneOf(verb, "report", "again"))
-        throw UsageError("the verb is report, apply, pause, resume, cancel or again");
+        throw UsageError(Lang::tr("the verb is report, apply, pause, resume, cancel or again"));
     const auto run = loadRun(call.database(), QByteArray::fromStdString(call.arguments().at(1)).toLongLong());
     if (!run)
-        throw InputError(fmt::format("there is no run {}; see paydesk list runs", call.arguments().at(1)));
+        throw InputError(Lang::tr("there is no run {}; see paydesk list runs", call.arguments().at(1)));
     if (verb == "apply")
         confirmCount(call, *run);
     if (verb == "again")
@@ -217,48 +220,53 @@ Exit steerRun(Invocation& call) {
 }
 
 std::vector<Option> optionsWith(std::initializer_list<Option> own) {
-    std::vector<Option> options{{"provider", "NAME", "stripe, apple or google"},
-                                {"since", "TIME", "From this time on"},
-                                {"until", "TIME", "Before this time"},
-                                {"all", "", "Everything"}};
+    std::vector<Option> options{{"provider", "NAME", Lang::tr("stripe, apple or google")},
+                                {"since", "TIME", Lang::tr("From this time on")},
+                                {"until", "TIME", Lang::tr("Before this time")},
+                                {"all", "", Lang::tr("Everything")}};
     options.insert(options.end(), own);
-    options.insert(options.end(), {{"apply", "", "Carry it out. Without this it is only previewed"},
-                                   reasonOption,
-                                   trialOption,
-                                   {"rate", "N", "At most so many items a second (default: 1000)"}});
+    options.insert(options.end(), {{"apply", "", Lang::tr("Carry it out. Without this it is only previewed")},
+                                   reasonOption(),
+                                   trialOption(),
+                                   {"rate", "N", Lang::tr("At most so many items a second (default: 1000)")}});
     return options;
 }
 
 } // namespace
 
 std::vector<Command> repairingCommands() {
-    constexpr Option id{"id", "ID", "A record's id; may be repeated"};
-    constexpr Option status{"status", "WORD", "Only records of this status"};
-    constexpr Option kind{"kind", "KIND", "Only payment, subscription, refund or dispute"};
+    const Option id{"id", "ID", Lang::tr("A record's id; may be repeated")};
+    const Option status{"status", "WORD", Lang::tr("Only records of this status")};
+    const Option kind{"kind", "KIND", Lang::tr("Only payment, subscription, refund or dispute")};
     return {
-        {"replay", "", "Parse stored deliveries again",
-         optionsWith({{"id", "ID", "A record's or an event's id; may be repeated"},
-                      {"status", "VERDICT", "Only this verdict, such as failed"},
-                      deliveryOptions[0],
-                      deliveryOptions[1],
-                      deliveryOptions[2],
-                      {"announce", "", "Write messages for imported ones too"}}),
+        {"replay", "", Lang::tr("Parse stored deliveries again"),
+         optionsWith({{"id", "ID", Lang::tr("A record's or an event's id; may be repeated")},
+                      {"status", "VERDICT", Lang::tr("Only this verdict, such as failed")},
+                      deliveryOptions()[0],
+                      deliveryOptions()[1],
+                      deliveryOptions()[2],
+                      {"announce", "", Lang::tr("Write messages for imported ones too")}}),
          repair<RunKind::Replay>},
-        {"resync", "", "Fetch records' present state from their provider",
-         optionsWith({{"id", "ID", "An id, even one not known here; may be repeated"}, status, kind}),
+        {"resync", "", Lang::tr("Fetch records' present state from their provider"),
+         optionsWith({{"id", "ID", Lang::tr("An id, even one not known here; may be repeated")}, status, kind}),
          repair<RunKind::Resync>},
-        {"backfill", "", "Fetch a provider's events of a window of time, or with --all load an account",
-         optionsWith({{"announce", "", "Write messages for a first load too"}}), repair<RunKind::Backfill>},
-        {"rebuild", "", "Work records out afresh from their journal",
-         optionsWith({id, status, kind, {"announce", "", "Write record.corrected"}}), repair<RunKind::Rebuild>},
-        {"redeliver", "", "Send outbox messages again, with the same ids",
-         optionsWith({{"id", "ID", "A record's or a message's id; may be repeated"},
-                      {"consumer", "NAME", "Only to this one, even if it never had them"}}),
+        {"backfill", "", Lang::tr("Fetch a provider's events of a window of time, or with --all load an account"),
+         optionsWith({{"announce", "", Lang::tr("Write messages for a first load too")}}), repair<RunKind::Backfill>},
+        {"rebuild", "", Lang::tr("Work records out afresh from their journal"),
+         optionsWith({id, status, kind, {"announce", "", Lang::tr("Write record.corrected")}}),
+         repair<RunKind::Rebuild>},
+        {"redeliver", "", Lang::tr("Send outbox messages again, with the same ids"),
+         optionsWith({{"id", "ID", Lang::tr("A record's or a message's id; may be repeated")},
+                      {"consumer", "NAME", Lang::tr("Only to this one, even if it never had them")}}),
          repair<RunKind::Redeliver>},
         {"run",
          "VERB ID",
-         "Report on a repair, or apply, pause, resume or cancel it\n\nVERB is report, apply, pause, resume, cancel, or again to preview its conflicts anew.",
-         {reasonOption, trialOption, {"apply", "", "With again: carry it out"}, {"csv", "", "Print the items as CSV"}},
+         Lang::tr(
+             "Report on a repair, or apply, pause, resume or cancel it\n\nVERB is report, apply, pause, resume, cancel, or again to preview its conflicts anew."),
+         {reasonOption(),
+          trialOption(),
+          {"apply", "", Lang::tr("With again: carry it out")},
+          {"csv", "", Lang::tr("Print the items as CSV")}},
          steerRun},
     };
 }

@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
 #include "app/http/routes.h"
+#include "core/model/lang.h"
 #include "core/node/doctor.h"
 #include "core/node/workers.h"
 
@@ -61,12 +62,12 @@ Exit doctor(Invocation& call) {
                                    {"remedy", finding.remedy}});
             return;
         }
-        print(harmless(fmt::format("{:<8} {}: {}", nameOf(finding.level), finding.subject, finding.text)) + '\n');
+        printLine(fmt::format("{:<8} {}: {}", nameOf(finding.level), finding.subject, finding.text));
         print(finding.remedy.empty() ? "" : fmt::format("{:<8} {}\n", "", finding.remedy));
     };
     const Settings& settings = call.settings();
     report({"configuration", Finding::Level::Fine,
-            "Every setting is understood, and every secret and key file was read.", ""});
+            Lang::tr("Every setting is understood, and every secret and key file was read."), ""});
     examine(settings, report);
     return anyProblem ? Exit::Failed : Exit::Done;
 }
@@ -74,8 +75,8 @@ Exit doctor(Invocation& call) {
 } // namespace
 
 std::vector<Command> serviceCommands() {
-    return {{"serve", "", "Take webhooks, answer the API and run every background worker", {}, serve},
-            {"doctor", "", "Check the configuration, database, consumers and credentials", {}, doctor}};
+    return {{"serve", "", Lang::tr("Take webhooks, answer the API and run every background worker"), {}, serve},
+            {"doctor", "", Lang::tr("Check the configuration, database, consumers and credentials"), {}, doctor}};
 }
 
 } // namespace paydesk::cli

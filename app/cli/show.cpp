@@ -3,6 +3,7 @@
 #include "app/cli/terminal.h"
 #include "core/base/clock.h"
 #include "core/listing/text_output.h"
+#include "core/model/lang.h"
 #include "core/recording/detail_json.h"
 #include "core/support/notes.h"
 
@@ -11,8 +12,8 @@
 namespace paydesk::cli {
 namespace {
 
-void printLine(const std::string& line) {
-    print(harmless(line) + '\n');
+std::string heading(const std::string& title) {
+    return '\n' + title + '\n';
 }
 
 void printEntry(const TimelineEntry& entry, const RecordDetail& detail, const QTimeZone& zone) {
@@ -21,9 +22,9 @@ void printEntry(const TimelineEntry& entry, const RecordDetail& detail, const QT
                           nameOf(entry.verdict),
                           delivery ? fmt::format("{} {} {}", nameOf(delivery->source), delivery->type.value_or(""),
                                                  delivery->eventId.value_or(""))
-                                   : "by " + entry.actor.value_or("")));
+                                   : Lang::tr("by {}", entry.actor.value_or(""))));
     if (delivery && delivery->occurredAt)
-        printLine("      happened " + formatTime(*delivery->occurredAt, zone));
+        printLine("      " + Lang::tr("happened {}", formatTime(*delivery->occurredAt, zone)));
     if (!entry.reason.empty())
         printLine("      " + formatSentence(entry.reason, zone, entry.recordedAt));
     for (const FieldChange& change : entry.changes) {
@@ -32,7 +33,7 @@ void printEntry(const TimelineEntry& entry, const RecordDetail& detail, const QT
                               before, before.empty() ? "" : " -> ", formatValue(change.after, FieldType::Text, zone)));
     }
     for (const MessageInfo& message : entry.messages) {
-        std::string line = "      announced " + message.type;
+        std::string line = "      " + Lang::tr("announced {}", message.type);
         if (const auto found = detail.dispatches.find(message.number); found != detail.dispatches.end()) {
             for (const Dispatch& dispatch : found->second)
                 line += fmt::format("; {}: {}", dispatch.consumer, nameOf(dispatch.state));
@@ -42,27 +43,27 @@ void printEntry(const TimelineEntry& entry, const RecordDetail& detail, const QT
 }
 
 void printDetail(const RecordDetail& detail, const std::vector<Note>& notes, const QTimeZone& zone) {
-    json::object fields{{"Kind", nameOf(detail.record.key.kind)}};
+    json::object fields{{Lang::tr("Kind"), nameOf(detail.record.key.kind)}};
     for (const Field& field : fieldsOf(detail.record.key.kind)) {
         if (const std::string text = formatValue(field.read(detail.record, systemNow()), field.column.type, zone);
             !text.empty())
             fields[field.column.title] = text;
     }
     if (detail.balance)
-        fields["Net of the payment"] = formatMoney(detail.balance->net);
+        fields[Lang::tr("Net of the payment")] = formatMoney(detail.balance->net);
     printSummary(fields, false);
-    print(detail.attempts.empty() ? "" : "\nAttempts\n");
+    print(detail.attempts.empty() ? "" : heading(Lang::tr("Attempts")));
     for (const AttemptInfo& attempt : detail.attempts)
         printLine(fmt::format("  {}  {}  {}", attempt.id, nameOf(attempt.status),
                               attempt.failure.value_or(attempt.method.value_or(""))));
-    print(detail.linked.empty() ? "" : "\nLinked\n");
+    print(detail.linked.empty() ? "" : heading(Lang::tr("Linked")));
     for (const Record& other : detail.linked)
         printLine(fmt::format("  {} {}  {}  {}", nameOf(other.key.kind), other.key.id, nameOf(other.status.value()),
                               other.amount && other.currency ? formatMoney({*other.amount, *other.currency}) : ""));
-    print(notes.empty() ? "" : "\nNotes\n");
+    print(notes.empty() ? "" : heading(Lang::tr("Notes")));
     for (const Note& note : notes)
         printLine(fmt::format("  {}  {}: {}", formatTime(note.writtenAt, zone), note.author, note.text));
-    print("\nTimeline\n");
+    print(heading(Lang::tr("Timeline")));
     for (const TimelineEntry& entry : detail.timeline)
         printEntry(entry, detail, zone);
 }

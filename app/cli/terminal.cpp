@@ -1,5 +1,7 @@
 #include "app/cli/terminal.h"
 
+#include "core/model/lang.h"
+
 #include <QString>
 #include <algorithm>
 #include <fmt/format.h>
@@ -10,7 +12,7 @@ namespace paydesk::cli {
 namespace {
 
 [[noreturn]] void failToPrint() {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    throw std::system_error(errno, std::generic_category(), Lang::tr("cannot write to standard output"));
 }
 
 std::size_t widthOf(const std::string& text) {
@@ -22,6 +24,10 @@ std::size_t widthOf(const std::string& text) {
 void print(std::string_view text) {
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size())
         failToPrint();
+}
+
+void printLine(std::string_view line) {
+    print(harmless(line) + '\n');
 }
 
 void printJson(const json::value& value) {
@@ -57,7 +63,7 @@ void printSummary(const json::object& summary, bool asJson) {
         width = std::max(width, name.size());
     for (const auto& [name, value] : summary)
         print(fmt::format("{:<{}}  {}\n", std::string_view(name), width,
-                          harmless(value.is_null()     ? "none"
+                          harmless(value.is_null()     ? Lang::tr("none")
                                    : value.is_string() ? std::string(value.get_string())
                                                        : json::serialize(value))));
 }

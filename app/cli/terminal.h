@@ -8,6 +8,8 @@ namespace paydesk::cli {
 
 /// To standard output. Throws if that fails, so that a full disk never leaves a short file unnoticed.
 void print(std::string_view text);
+/// Made harmless, with a line end.
+void printLine(std::string_view line);
 void printJson(const json::value& value);
 void finishPrinting();
 

@@ -3,13 +3,13 @@
 #include "app/config/consumers.h"
 #include "app/config/providers.h"
 #include "app/config/section.h"
+#include "core/model/lang.h"
 
 #include <QFile>
 #include <QStandardPaths>
 #include <QTextStream>
 #include <QTimeZone>
 #include <QUrl>
-#include <fmt/format.h>
 
 namespace paydesk {
 namespace {
@@ -26,13 +26,13 @@ toml::table parseFile(const fs::path& path) {
     QFile file(path);
     if (!file.open(QIODevice::ReadOnly))
         throw UsageError(
-            fmt::format("cannot read the configuration {}: {}", path.string(), file.errorString().toStdString()));
+            Lang::tr("cannot read the configuration {}: {}", path.string(), file.errorString().toStdString()));
     if (file.size() > largestFile)
-        throw UsageError(fmt::format("the configuration {} is larger than 1 MiB", path.string()));
+        throw UsageError(Lang::tr("the configuration {} is larger than 1 MiB", path.string()));
     try {
         return toml::parse(QTextStream(file.read(largestFile)).readAll().toStdString());
     } catch (const toml::parse_error& error) {
-        throw UsageError(fmt::format("{}, line {}: {}", path.string(), error.source().begin.line, error.description()));
+        throw UsageError(Lang::tr("{}, line {}: {}", path.string(), error.source().begin.line, error.description()));
     }
 }
 
@@ -42,7 +42,7 @@ void readListen(const Section& top, Settings& settings) {
         return;
     const QUrl url(QString::fromStdString("//" + *text), QUrl::StrictMode);
     if (url.host().isEmpty() || url.port() < 0 || !url.path().isEmpty())
-        top.refuse("listen", "must be an address and a port, such as \"127.0.0.1:8470\"");
+        top.refuse("listen", Lang::tr("must be an address and a port, such as \"127.0.0.1:8470\""));
     settings.listenHost = url.host().toStdString();
     settings.listenPort = static_cast<std::uint16_t>(url.port());
 }
@@ -55,7 +55,7 @@ void readDatabase(const Section& top, const fs::path& folder, Settings& settings
     try {
         settings.database = DatabaseAddress::parse(resolved, folder);
     } catch (const UsageError& error) {
-        top.refuse("database", fmt::format("is wrong: {}", error.what()));
+        top.refuse("database", Lang::tr("is wrong: {}", error.what()));
     }
 }
 
@@ -78,7 +78,7 @@ Settings loadSettings(const std::optional<fs::path>& file, Secrets secrets) {
     readListen(top, settings);
     settings.timezone = top.text("timezone").value_or("");
     if (!settings.timezone.empty() && !QTimeZone(settings.timezone.c_str()).isValid())
-        top.refuse("timezone", "must be an IANA name, such as \"Europe/Warsaw\"");
+        top.refuse("timezone", Lang::tr("must be an IANA name, such as \"Europe/Warsaw\""));
     settings.leaseLength =
         std::chrono::seconds(top.integer("lease_seconds", 1, 3600).value_or(settings.leaseLength.count()));
     settings.retention = {

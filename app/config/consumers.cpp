@@ -1,11 +1,11 @@
 #include "app/config/consumers.h"
 
 #include "core/model/decide.h"
+#include "core/model/lang.h"
 
 #include <QRegularExpression>
 #include <QUrl>
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace paydesk {
 namespace {
@@ -18,7 +18,8 @@ std::string readKey(const Section& section) {
     if (!key || key.decoded.size() < 16)
         section.refuse(
             "secret",
-            "must be whsec_ and at least 16 bytes in base64; make one with: echo whsec_$(openssl rand -base64 32)");
+            Lang::tr(
+                "must be whsec_ and at least 16 bytes in base64; make one with: echo whsec_$(openssl rand -base64 32)"));
     return key.decoded.toStdString();
 }
 
@@ -27,14 +28,14 @@ ConsumerSettings readConsumer(const Section& section) {
     ConsumerSettings consumer{.name = section.requiredText("name"),
                               .url = section.resolve("url", section.requiredText("url"))};
     if (!plainName.match(QString::fromStdString(consumer.name)).hasMatch())
-        section.refuse("name", "may hold only letters, digits and _ . -, and at most 60 of them");
+        section.refuse("name", Lang::tr("may hold only letters, digits and _ . -, and at most 60 of them"));
     const QUrl url(QString::fromStdString(consumer.url), QUrl::StrictMode);
     if (url.host().isEmpty() || !isOneOf(url.scheme(), "http", "https", "amqp", "amqps"))
-        section.refuse("url", "must be an http://, https://, amqp:// or amqps:// address");
+        section.refuse("url", Lang::tr("must be an http://, https://, amqp:// or amqps:// address"));
     if (consumer.isAmqp())
         consumer.exchange = section.requiredText("exchange");
     else if (section.has("exchange"))
-        section.refuse("exchange", "is only for an amqp:// address");
+        section.refuse("exchange", Lang::tr("is only for an amqp:// address"));
     else
         consumer.key = readKey(section);
     if (section.has("types"))
@@ -43,8 +44,8 @@ ConsumerSettings readConsumer(const Section& section) {
         if (std::ranges::none_of(messageTypes, [&](std::string_view type) { return matchesType(pattern, type); }))
             section.refuse(
                 "types",
-                fmt::format("has \"{}\", which matches no message; write a type such as payment.captured, or payment.*",
-                            pattern));
+                Lang::tr("has \"{}\", which matches no message; write a type such as payment.captured, or payment.*",
+                         pattern));
     }
     consumer.test = section.flag("test").value_or(false);
     consumer.attempts = static_cast<int>(section.integer("attempts", 1, 1000).value_or(consumer.attempts));
@@ -61,7 +62,7 @@ std::vector<ConsumerSettings> readConsumers(const Section& top) {
                                                              "attempts", "concurrency", "timeout_seconds"})) {
         ConsumerSettings consumer = readConsumer(section);
         if (std::ranges::find(consumers, consumer.name, &ConsumerSettings::name) != consumers.end())
-            section.refuse("name", "is that of an earlier consumer");
+            section.refuse("name", Lang::tr("is that of an earlier consumer"));
         consumers.push_back(std::move(consumer));
     }
     return consumers;
@@ -76,7 +77,7 @@ CheckoutSettings readCheckout(const Section& top) {
         checkout.fulfilUrl = section->resolve("fulfil_url", section->requiredText("fulfil_url"));
         const QUrl url(QString::fromStdString(checkout.fulfilUrl), QUrl::StrictMode);
         if (url.host().isEmpty() || !isOneOf(url.scheme(), "http", "https"))
-            section->refuse("fulfil_url", "must be an http:// or https:// address");
+            section->refuse("fulfil_url", Lang::tr("must be an http:// or https:// address"));
         checkout.key = readKey(*section);
     }
     checkout.abandonAfter =

@@ -1,10 +1,10 @@
 #include "app/config/providers.h"
 
+#include "core/model/lang.h"
 #include "core/providers/apple/signed_data.h"
 
 #include <QString>
 #include <QTextStream>
-#include <fmt/format.h>
 
 namespace paydesk {
 namespace {
@@ -20,7 +20,7 @@ StripeSettings readStripe(const Section& section) {
     for (const std::string& secret : section.texts("webhook_secrets"))
         stripe.webhookSecrets.push_back(section.resolve("webhook_secrets", secret));
     if (stripe.webhookSecrets.empty())
-        section.refuse("webhook_secrets", "is missing");
+        section.refuse("webhook_secrets", Lang::tr("is missing"));
     stripe.apiKey = section.secret("api_key").value_or("");
     stripe.apiBase = section.providerUrl("api_base").value_or(stripe.apiBase);
     stripe.accountKey = section.text("customer_metadata_key");
@@ -33,14 +33,14 @@ AppleSettings readApple(const Section& section) {
         apple.environments = section.texts("environments");
     for (const std::string& environment : apple.environments) {
         if (!isOneOf(environment, "Production", "Sandbox"))
-            section.refuse("environments", "may hold only \"Production\" and \"Sandbox\"");
+            section.refuse("environments", Lang::tr("may hold only \"Production\" and \"Sandbox\""));
         if (environment == "Production" && !section.has("app_apple_id"))
-            section.refuse("app_apple_id", "is missing; App Store Connect shows it as the app's Apple ID");
+            section.refuse("app_apple_id", Lang::tr("is missing; App Store Connect shows it as the app's Apple ID"));
     }
     apple.appAppleId = section.integer("app_apple_id", 1, 999'999'999'999).value_or(0);
     for (const std::string& path : section.texts("extra_roots")) {
         if (!apple::isCertificate(apple.extraRoots.emplace_back(section.readFile("extra_roots", path))))
-            section.refuse("extra_roots", fmt::format("names {}, which is no certificate in DER or PEM", path));
+            section.refuse("extra_roots", Lang::tr("names {}, which is no certificate in DER or PEM", path));
     }
     apple.apiBase = section.providerUrl("api_base").value_or("");
     if (!section.has("key_id") && !section.has("issuer_id") && !section.has("private_key_file"))
@@ -51,7 +51,7 @@ AppleSettings readApple(const Section& section) {
     try {
         privateKeyFromPem(apple.privateKey);
     } catch (const InputError& error) {
-        section.refuse("private_key_file", fmt::format("holds {}", error.what()));
+        section.refuse("private_key_file", Lang::tr("holds {}", error.what()));
     }
     return apple;
 }
@@ -70,7 +70,7 @@ GoogleSettings readGoogle(const Section& section) {
         google.tokenUri = section.checkedProviderUrl("service_account_file", account["token_uri"].requiredText());
         privateKeyFromPem(google.privateKey);
     } catch (const InputError& error) {
-        section.refuse("service_account_file", fmt::format("is no service account's key file: {}", error.what()));
+        section.refuse("service_account_file", Lang::tr("is no service account's key file: {}", error.what()));
     }
     return google;
 }

@@ -1,6 +1,7 @@
 #include "app/config/section.h"
 
 #include "core/base/loopback.h"
+#include "core/model/lang.h"
 
 #include <QFile>
 #include <QTextStream>
@@ -15,20 +16,20 @@ Section::Section(const toml::table& table, std::string prefix, std::filesystem::
     : table_(table), prefix_(std::move(prefix)), file_(std::move(file)) {
     for (const auto& [key, value] : table_) {
         if (!keys.contains(key.str()))
-            refuse(key.str(), fmt::format("is no setting here; these are: {}", fmt::join(keys, ", ")));
+            refuse(key.str(), Lang::tr("is no setting here; these are: {}", fmt::join(keys, ", ")));
     }
 }
 
 void Section::refuse(std::string_view key, std::string_view problem) const {
     const toml::node* node = table_.get(key);
     const auto line = (node != nullptr ? node->source() : table_.source()).begin.line;
-    throw UsageError(fmt::format("{}, line {}: {}{} {}", file_.string(), line, prefix_, key, problem));
+    throw UsageError(Lang::tr("{}, line {}: {}{} {}", file_.string(), line, prefix_, key, problem));
 }
 
 template <class Type> std::optional<Type> Section::exactly(std::string_view key, std::string_view expected) const {
     auto value = table_[key].value_exact<Type>();
     if (!value && has(key))
-        refuse(key, fmt::format("must be {}", expected));
+        refuse(key, Lang::tr("must be {}", expected));
     return value;
 }
 
@@ -36,7 +37,7 @@ std::optional<Section> Section::section(std::string_view key, std::set<std::stri
     if (!has(key))
         return std::nullopt;
     if (!table_[key].is_table())
-        refuse(key, fmt::format("must be a section, written [{}]", key));
+        refuse(key, Lang::tr("must be a section, written [{}]", key));
     return Section(*table_[key].as_table(), fmt::format("{}.", key), file_, std::move(keys));
 }
 
@@ -45,23 +46,23 @@ std::vector<Section> Section::sections(std::string_view key, const std::set<std:
     if (!has(key))
         return all;
     if (!table_[key].is_array_of_tables())
-        refuse(key, fmt::format("must be sections, each written [[{}]]", key));
+        refuse(key, Lang::tr("must be sections, each written [[{}]]", key));
     for (const toml::node& node : *table_[key].as_array())
         all.emplace_back(*node.as_table(), fmt::format("{}.", key), file_, keys);
     return all;
 }
 
 std::optional<std::string> Section::text(std::string_view key) const {
-    auto value = exactly<std::string>(key, "a text in quotes");
+    auto value = exactly<std::string>(key, Lang::tr("a text in quotes"));
     if (value && value->empty())
-        refuse(key, "must not be empty");
+        refuse(key, Lang::tr("must not be empty"));
     return value;
 }
 
 std::string Section::requiredText(std::string_view key) const {
     auto value = text(key);
     if (!value)
-        refuse(key, "is missing");
+        refuse(key, Lang::tr("is missing"));
     return *value;
 }
 
@@ -73,27 +74,27 @@ std::vector<std::string> Section::texts(std::string_view key) const {
     for (const toml::node& node : *array)
         all.push_back(node.value_or(std::string()));
     if (all.empty() || std::ranges::any_of(all, &std::string::empty))
-        refuse(key, "must be a list of one or more texts, none of them empty");
+        refuse(key, Lang::tr("must be a list of one or more texts, none of them empty"));
     return all;
 }
 
 std::optional<std::int64_t> Section::integer(std::string_view key, std::int64_t least, std::int64_t most) const {
-    const std::string expected = fmt::format("a whole number from {} to {}, without quotes", least, most);
+    const std::string expected = Lang::tr("a whole number from {} to {}, without quotes", least, most);
     const auto value = exactly<std::int64_t>(key, expected);
     if (value && (*value < least || *value > most))
-        refuse(key, "must be " + expected);
+        refuse(key, Lang::tr("must be {}", expected));
     return value;
 }
 
 std::optional<bool> Section::flag(std::string_view key) const {
-    return exactly<bool>(key, "true or false, without quotes");
+    return exactly<bool>(key, Lang::tr("true or false, without quotes"));
 }
 
 std::string Section::readFile(std::string_view key, const std::string& path) const {
     QFile file(file_.parent_path() / path);
     if (!file.open(QIODevice::ReadOnly))
-        refuse(key, fmt::format("names {}, which cannot be read: {}", file.fileName().toStdString(),
-                                file.errorString().toStdString()));
+        refuse(key, Lang::tr("names {}, which cannot be read: {}", file.fileName().toStdString(),
+                             file.errorString().toStdString()));
     return file.read(1 << 20).toStdString();
 }
 
@@ -104,7 +105,7 @@ std::string Section::resolve(std::string_view key, const std::string& value) con
     else if (value.starts_with("file:"))
         secret = QTextStream(QByteArray::fromStdString(readFile(key, value.substr(5)))).readAll();
     if (secret.trimmed().isEmpty())
-        refuse(key, fmt::format("is \"{}\", which is empty or not set", value));
+        refuse(key, Lang::tr("is \"{}\", which is empty or not set", value));
     return secret.trimmed().toStdString();
 }
 
@@ -121,7 +122,7 @@ std::optional<std::string> Section::providerUrl(std::string_view key) const {
 std::string Section::checkedProviderUrl(std::string_view key, const std::string& value) const {
     const QUrl url(QString::fromStdString(value), QUrl::StrictMode);
     if (url.host().isEmpty() || (url.scheme() != "https" && !(url.scheme() == "http" && isLoopback(url.host()))))
-        refuse(key, "must be an https:// address; plain http:// is accepted for loopback only");
+        refuse(key, Lang::tr("must be an https:// address; plain http:// is accepted for loopback only"));
     return url.toString(QUrl::StripTrailingSlash | QUrl::FullyEncoded).toStdString();
 }
 

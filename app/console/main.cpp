@@ -1,4 +1,5 @@
 #include "app/config/config.h"
+#include "app/config/language.h"
 #include "core/base/errors.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/words.h"
@@ -195,6 +196,7 @@ int run(int argc, char** argv) {
     if (headless)
         qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
+    installTranslation(preferredLanguage());
     QApplication::setOrganizationName("paydesk");
     QApplication::setApplicationName("paydesk-console");
     QApplication::setApplicationVersion(PAYDESK_VERSION);

@@ -1,8 +1,7 @@
 #include "app/http/checkout_routes.h"
 
 #include "core/base/errors.h"
-
-#include <fmt/format.h>
+#include "core/model/lang.h"
 
 namespace paydesk {
 namespace {
@@ -43,7 +42,7 @@ void CheckoutRoutes::find(std::string id, const HttpServer::Respond& respond) {
     run(
         [id = std::move(id)](Checkouts& checkouts) {
             const auto answer = checkouts.find(id);
-            return answer ? responseFor(200, *answer) : errorResponse(404, "there is no such checkout");
+            return answer ? responseFor(200, *answer) : errorResponse(404, Lang::tr("there is no such checkout"));
         },
         respond);
 }
@@ -57,9 +56,9 @@ void CheckoutRoutes::run(std::function<HttpResponse(Checkouts&)> work, const Htt
             try {
                 return work(checkouts);
             } catch (const KeyReused&) {
-                return errorResponse(422, "this Idempotency-Key was first used with another body");
+                return errorResponse(422, Lang::tr("this Idempotency-Key was first used with another body"));
             } catch (const ApiError& error) {
-                return errorResponse(503, fmt::format("{}; send the same request again", error.what()));
+                return errorResponse(503, Lang::tr("{}; send the same request again", error.what()));
             }
         },
         respond);

@@ -1,5 +1,7 @@
 #include "app/http/query_pool.h"
 
+#include "core/model/lang.h"
+
 #include <spdlog/spdlog.h>
 
 namespace paydesk {
@@ -16,7 +18,7 @@ void QueryPool::run(Query query, HttpServer::Respond respond) {
     {
         const std::scoped_lock lock(mutex_);
         if (waiting_.size() >= mostWaiting_) {
-            respond(errorResponse(503, "too many requests are waiting"));
+            respond(errorResponse(503, Lang::tr("too many requests are waiting")));
             return;
         }
         waiting_.emplace_back(std::move(query), std::move(respond));
@@ -47,7 +49,7 @@ Duration QueryPool::runNext(Connection& database) {
         respond(query(database));
     } catch (const std::exception& error) {
         spdlog::warn("a request failed: {}", error.what());
-        respond(errorResponse(503, "cannot answer now"));
+        respond(errorResponse(503, Lang::tr("cannot answer now")));
     }
     return {};
 }

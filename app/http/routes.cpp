@@ -4,6 +4,7 @@
 #include "core/base/crypto.h"
 #include "core/health/metrics.h"
 #include "core/listing/json_output.h"
+#include "core/model/lang.h"
 #include "core/recording/detail.h"
 #include "core/support/access.h"
 
@@ -21,7 +22,7 @@ std::vector<std::string> segmentsOf(std::string_view path) {
 }
 
 HttpResponse onlyAllows(const char* method) {
-    HttpResponse response = errorResponse(405, std::string("this address takes only ") + method);
+    HttpResponse response = errorResponse(405, Lang::tr("this address takes only {}", method));
     response.headers = {{"Allow", method}};
     return response;
 }
@@ -29,7 +30,7 @@ HttpResponse onlyAllows(const char* method) {
 HttpResponse recordResponse(Connection& database, const RecordKey& key) {
     const auto record = findRecord(database, key);
     return record ? HttpResponse{200, json::serialize(toJson(*record, systemNow()))}
-                  : errorResponse(404, "there is no such record");
+                  : errorResponse(404, Lang::tr("there is no such record"));
 }
 
 } // namespace
@@ -54,7 +55,7 @@ void Routes::handle(const HttpRequest& request, const HttpServer::Respond& respo
             respond(onlyAllows("POST"));
     } else if (request.path == "/healthz") {
         respond(webhooks_.isReady() ? HttpResponse{200, R"({"ready":true})"}
-                                    : errorResponse(503, "the database cannot be written"));
+                                    : errorResponse(503, Lang::tr("the database cannot be written")));
     } else if (request.path == "/metrics") {
         scrapes_.read(
             [](Connection& database) {
@@ -64,13 +65,13 @@ void Routes::handle(const HttpRequest& request, const HttpServer::Respond& respo
     } else if (request.path.starts_with("/v1/") && !authorization_.empty()) {
         handleApi(request, respond);
     } else {
-        respond(errorResponse(404, "nothing is served here"));
+        respond(errorResponse(404, Lang::tr("nothing is served here")));
     }
 }
 
 void Routes::handleApi(const HttpRequest& request, const HttpServer::Respond& respond) {
     if (!equalInConstantTime(sha256(request.header("Authorization")), authorization_)) {
-        HttpResponse refusal = errorResponse(401, "send the api_token as \"Authorization: Bearer ...\"");
+        HttpResponse refusal = errorResponse(401, Lang::tr("send the api_token as \"Authorization: Bearer ...\""));
         refusal.headers = {{"WWW-Authenticate", "Bearer"}};
         respond(refusal);
         return;
@@ -91,7 +92,7 @@ void Routes::handleApi(const HttpRequest& request, const HttpServer::Respond& re
             },
             respond);
     } else {
-        respond(errorResponse(404, "nothing is served here"));
+        respond(errorResponse(404, Lang::tr("nothing is served here")));
     }
 }
 
@@ -99,7 +100,7 @@ void Routes::handleCheckouts(const HttpRequest& request, const std::vector<std::
                              const HttpServer::Respond& respond) {
     const char* method = path.size() == 2 ? "POST" : "GET";
     if (!checkouts_)
-        respond(errorResponse(501, "checkouts need api_key in the [stripe] section"));
+        respond(errorResponse(501, Lang::tr("checkouts need api_key in the [stripe] section")));
     else if (request.method != method)
         respond(onlyAllows(method));
     else if (path.size() == 2)

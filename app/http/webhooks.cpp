@@ -1,6 +1,7 @@
 #include "app/http/webhooks.h"
 
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 
 #include <spdlog/spdlog.h>
 #include <utility>
@@ -12,7 +13,7 @@ namespace {
 constexpr int mostRejectionsKeptPerSecond = 20;
 
 HttpResponse cannotStore() {
-    HttpResponse response = errorResponse(503, "cannot store this now; send it again");
+    HttpResponse response = errorResponse(503, Lang::tr("cannot store this now; send it again"));
     response.headers = {{"Retry-After", "5"}};
     return response;
 }
@@ -22,7 +23,7 @@ Delivery prepare(Provider provider, const WebhookRequest& request, Authentic aut
         json::value payload = authentic.unpacked ? std::move(*authentic.unpacked) : parseJson(request.body);
         return prepareDelivery(provider, Source::Webhook, std::move(payload), authentic.verification, request.now);
     } catch (const TooDeepError& error) {
-        throw NotAuthentic(fmt::format("Refused: {}.", error.what()));
+        throw NotAuthentic(Lang::tr("Refused: {}.", error.what()));
     } catch (const InputError& error) {
         return prepareUnreadable(provider, request.body, error.what(), authentic.verification, request.now);
     }

@@ -1,6 +1,7 @@
 #include "core/base/crypto.h"
 
 #include "core/base/openssl.h"
+#include "core/model/lang.h"
 
 #include <QByteArray>
 #include <array>
@@ -20,7 +21,7 @@ std::string hmacSha256(std::string_view key, std::string_view prefix, std::strin
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), bytesOf(message), message.size(), digest.data(),
              nullptr) == nullptr)
-        throw std::runtime_error("OpenSSL could not compute an HMAC");
+        throw std::runtime_error(Lang::tr("OpenSSL could not compute an HMAC"));
     return {digest.begin(), digest.end()};
 }
 

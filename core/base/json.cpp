@@ -1,7 +1,8 @@
 #include "core/base/json.h"
 
+#include "core/model/lang.h"
+
 #include <boost/json/src.hpp>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -15,9 +16,9 @@ json::value parseJson(std::string_view text) {
     json::value value =
         json::parse(text, error, json::make_shared_resource<json::monotonic_resource>(text.size() * 3), options);
     if (error == json::error::too_deep)
-        throw TooDeepError(fmt::format("the JSON is nested more than {} deep", deepestJson));
+        throw TooDeepError(Lang::tr("the JSON is nested more than {} deep", deepestJson));
     if (error)
-        throw InputError("not valid JSON in UTF-8: " + error.message());
+        throw InputError(Lang::tr("not valid JSON in UTF-8: {}", error.message()));
     return value;
 }
 
@@ -37,7 +38,7 @@ std::optional<std::string> JsonView::text() const {
     if (!*this || is(""))
         return std::nullopt;
     if (!isText())
-        refuse("text");
+        refuse(Lang::tr("text"));
     std::string text(value_->get_string());
     // PostgreSQL's text cannot hold it.
     std::ranges::replace(text, '\0', '?');
@@ -47,7 +48,7 @@ std::optional<std::string> JsonView::text() const {
 std::string JsonView::requiredText() const {
     auto found = text();
     if (!found)
-        throw InputError(fmt::format("\"{}\" is missing", name_));
+        throw InputError(Lang::tr("\"{}\" is missing", name_));
     return std::move(*found);
 }
 
@@ -57,7 +58,7 @@ std::optional<std::int64_t> JsonView::integer() const {
     json::error_code error;
     const auto number = value_->to_number<std::int64_t>(error);
     if (error)
-        refuse("a whole number");
+        refuse(Lang::tr("a whole number"));
     return number;
 }
 
@@ -67,7 +68,7 @@ std::optional<std::int64_t> JsonView::looseInteger() const {
         std::int64_t number = 0;
         const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
         if (error != std::errc{} || end != digits.data() + digits.size())
-            refuse("a whole number");
+            refuse(Lang::tr("a whole number"));
         return number;
     }
     if (*this && value_->is_double() && std::abs(value_->get_double()) < 1e18)
@@ -79,7 +80,7 @@ std::optional<bool> JsonView::flag() const {
     if (!*this)
         return std::nullopt;
     if (!value_->is_bool())
-        refuse("true or false");
+        refuse(Lang::tr("true or false"));
     return value_->get_bool();
 }
 
@@ -88,14 +89,14 @@ std::vector<JsonView> JsonView::elements() const {
     if (!*this)
         return all;
     if (!value_->is_array())
-        refuse("an array");
+        refuse(Lang::tr("an array"));
     for (const json::value& element : value_->get_array())
         all.emplace_back(element, name_);
     return all;
 }
 
 void JsonView::refuse(std::string_view expected) const {
-    throw InputError(fmt::format("\"{}\" should be {}", name_, expected));
+    throw InputError(Lang::tr("\"{}\" should be {}", name_, expected));
 }
 
 } // namespace paydesk

@@ -5,11 +5,11 @@
 #include "core/base/errors.h"
 #include "core/base/overloaded.h"
 #include "core/checkout/saga_store.h"
+#include "core/model/lang.h"
 #include "core/recording/detail.h"
 
 #include <QUrl>
 #include <algorithm>
-#include <fmt/format.h>
 #include <thread>
 
 namespace paydesk::checkout {
@@ -23,7 +23,7 @@ constexpr Duration headStart = 2s;
 std::optional<std::string> textIn(JsonView order, std::string_view name, std::size_t longest) {
     auto text = order[name].text();
     if (text && text->size() > longest)
-        order[name].refuse(fmt::format("at most {} bytes long", longest));
+        order[name].refuse(Lang::tr("at most {} bytes long", longest));
     return text;
 }
 
@@ -41,25 +41,25 @@ std::string readKey(std::string_view header) {
     if (header.empty() || header.size() > 255 ||
         !std::ranges::all_of(header, [](char letter) { return letter >= ' ' && letter <= '~'; }))
         throw InputError(
-            "send an Idempotency-Key header of 1 to 255 printable ASCII characters, new for each purchase");
+            Lang::tr("send an Idempotency-Key header of 1 to 255 printable ASCII characters, new for each purchase"));
     return std::string(header);
 }
 
 stripe::Order readOrder(std::string_view body) {
     const json::value parsed = parseJson(body);
     if (!parsed.is_object())
-        throw InputError("the body must be a JSON object");
+        throw InputError(Lang::tr("the body must be a JSON object"));
     for (const auto& member : parsed.get_object()) {
         if (!isOneOf(member.key(), "amount", "currency", "customer", "payment_method", "return_url", "order"))
-            throw InputError(fmt::format("there is no field \"{}\"",
-                                         QString::fromUtf8(std::string_view(member.key())).left(60).toStdString()));
+            throw InputError(Lang::tr("there is no field \"{}\"",
+                                      QString::fromUtf8(std::string_view(member.key())).left(60).toStdString()));
     }
     const JsonView given(parsed);
     const auto currency = currencyIn(given["currency"]);
     if (!currency)
-        throw InputError("\"currency\" is missing");
+        throw InputError(Lang::tr("\"currency\" is missing"));
     if (!given["amount"] || !given["amount"].raw().is_int64())
-        throw InputError("\"amount\" must be a whole number of minor units, such as 1250 for 12.50");
+        throw InputError(Lang::tr("\"amount\" must be a whole number of minor units, such as 1250 for 12.50"));
     stripe::Order order{{given["amount"].raw().get_int64(), *currency},
                         textIn(given, "customer", 255),
                         textIn(given, "payment_method", 255),
@@ -67,7 +67,7 @@ stripe::Order readOrder(std::string_view body) {
                         textIn(given, "order", 500)};
     stripe::requireChargeable(order.amount);
     if (order.returnUrl && QUrl(QString::fromStdString(*order.returnUrl)).isRelative())
-        given["return_url"].refuse("a whole address, such as https://shop.example.com/paid");
+        given["return_url"].refuse(Lang::tr("a whole address, such as https://shop.example.com/paid"));
     return order;
 }
 
@@ -105,9 +105,9 @@ CheckoutAnswer Checkouts::begin(const std::string& idempotencyKey, const stripe:
                               .actor = "the API",
                               .amount = order.amount,
                               .order = order.reference,
-                              .note = "Stripe is being asked.",
+                              .note = Lang::tr("Stripe is being asked."),
                               .log = {{now, SagaStep::Charge,
-                                       fmt::format("A checkout of {} was begun.", formatMoney(order.amount))}},
+                                       Lang::tr("A checkout of {} was begun.", formatMoney(order.amount))}},
                               .dueAt = now + headStart,
                               .idempotencyKey = idempotencyKey,
                               .fingerprint = fingerprint,

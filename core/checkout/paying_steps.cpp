@@ -1,8 +1,8 @@
 #include "core/base/clock.h"
 #include "core/checkout/turn.h"
+#include "core/model/lang.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace paydesk::checkout {
 namespace {
@@ -17,7 +17,7 @@ void adopt(Turn& turn, const stripe::Object& intent, Instant askedAt) {
     turn.record(intent, askedAt, {{intent.id(), Provider::Stripe, Kind::Payment}, 0});
     turn.saga.payment = intent.id();
     turn.saga.form.clear();
-    turn.moveTo(SagaStep::AwaitCapture, "Stripe made the payment's intent.");
+    turn.moveTo(SagaStep::AwaitCapture, Lang::tr("Stripe made the payment's intent."));
 }
 
 /// Asks Stripe whether a request whose answer never came made an intent.
@@ -50,7 +50,7 @@ void send(Turn& turn) {
         if (!isRefused)
             throw;
         turn.saga.isOurFault = error.trouble() == ApiTrouble::BadKey;
-        turn.end(SagaStatus::Failed, fmt::format("{}. Nothing was charged.", error.what()));
+        turn.end(SagaStatus::Failed, Lang::tr("{}. Nothing was charged.", error.what()));
     }
 }
 
@@ -67,9 +67,9 @@ void charge(Turn& turn) {
     else if (saga.firstSentAt && findAndAdopt(turn))
         return;
     else if (saga.lastSentAt && turn.now < *saga.lastSentAt + outcomeIsOpenFor)
-        turn.wait(15min, "Stripe shows no such payment so far. It will not be sent again, only looked for.");
+        turn.wait(15min, Lang::tr("Stripe shows no such payment so far. It will not be sent again, only looked for."));
     else
-        turn.end(SagaStatus::Failed, "Stripe has no such payment. Nothing was charged.");
+        turn.end(SagaStatus::Failed, Lang::tr("Stripe has no such payment. Nothing was charged."));
 }
 
 void awaitCapture(Turn& turn) {
@@ -80,15 +80,15 @@ void awaitCapture(Turn& turn) {
     const Record payment = turn.payment();
     const Duration left = saga.createdAt + turn.tools.settings.abandonAfter - turn.now;
     if (hasMoneyMoved(payment.status.value()))
-        turn.moveTo(SagaStep::Fulfil, "The payment was captured.");
+        turn.moveTo(SagaStep::Fulfil, Lang::tr("The payment was captured."));
     else if (isOneOf(payment.status, Status::Failed, Status::Canceled))
-        turn.moveTo(SagaStep::Cancel,
-                    payment.status == Status::Failed ? "The payment was declined." : "The payment was cancelled.");
+        turn.moveTo(SagaStep::Cancel, payment.status == Status::Failed ? Lang::tr("The payment was declined.")
+                                                                       : Lang::tr("The payment was cancelled."));
     else if (left <= 0s)
-        turn.moveTo(SagaStep::Cancel, "The payment was not finished in time.");
+        turn.moveTo(SagaStep::Cancel, Lang::tr("The payment was not finished in time."));
     else
         turn.wait(std::min(left, std::clamp<Duration>(turn.now - saga.createdAt, 30s, 15min)),
-                  "It waits for the customer to finish paying.", payment.version);
+                  Lang::tr("It waits for the customer to finish paying."), payment.version);
 }
 
 void cancel(Turn& turn) {
@@ -109,11 +109,11 @@ void cancel(Turn& turn) {
         }
     }
     if (intent.paymentStatus() == Status::Captured)
-        turn.moveTo(SagaStep::Fulfil, "The customer paid after all.");
+        turn.moveTo(SagaStep::Fulfil, Lang::tr("The customer paid after all."));
     else if (intent.paymentStatus() == Status::Canceled)
-        turn.end(SagaStatus::Canceled, "Stripe confirmed that the payment is cancelled.");
+        turn.end(SagaStatus::Canceled, Lang::tr("Stripe confirmed that the payment is cancelled."));
     else
-        turn.wait(1h, "It waits for the customer's bank, which may take days.", turn.payment().version);
+        turn.wait(1h, Lang::tr("It waits for the customer's bank, which may take days."), turn.payment().version);
 }
 
 } // namespace paydesk::checkout

@@ -19,7 +19,7 @@ RefundOffer offerRefund(Connection& database, const RecordKey& payment);
 std::optional<Saga> refundUnderWay(Connection& database, const RecordKey& payment);
 
 /// Who can refund a payment at this provider, and where.
-std::string_view whoRefunds(Provider provider);
+std::string whoRefunds(Provider provider);
 
 /// Reads "12.50" or "12,50". Throws `InputError` unless that is from one minor unit up to `left`.
 MinorUnits parseRefundAmount(std::string_view text, Money left);

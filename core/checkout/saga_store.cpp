@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/listing/optional_field.h"
 #include "core/model/codec.h"
+#include "core/model/lang.h"
 #include "core/providers/personal_data.h"
 
 #include <fmt/format.h>
@@ -74,18 +75,18 @@ std::vector<Saga> sagasOfPayment(Connection& database, const std::string& paymen
 std::string retrySagas(Connection& database, const std::string& which, const std::string& actor) {
     auto stuck = selectSagas(database, "status = 'stuck' AND (name = ? OR ? = 'all') {lock}", {which, which});
     if (stuck.empty())
-        throw InputError(which == "all" ? "no checkout or refund is stuck"
-                                        : "there is no stuck checkout or refund with that id");
+        throw InputError(which == "all" ? Lang::tr("no checkout or refund is stuck")
+                                        : Lang::tr("there is no stuck checkout or refund with that id"));
     const Instant now = database.now();
     for (Saga& saga : stuck) {
         saga.status = SagaStatus::Running;
         saga.failures = 0;
         saga.dueAt = now;
-        saga.note = "It waits for a worker.";
-        saga.log.push_back({now, saga.step, fmt::format("{} had it tried again.", actor)});
+        saga.note = Lang::tr("It waits for a worker.");
+        saga.log.push_back({now, saga.step, Lang::tr("{} had it tried again.", actor)});
         saveSaga(database, saga);
     }
-    return stuck.size() == 1 ? stuck.front().id : fmt::format("All {}", stuck.size());
+    return stuck.size() == 1 ? stuck.front().id : Lang::tr("All {}", stuck.size());
 }
 
 void eraseFromSagas(Connection& database, const std::vector<std::string>& payments) {
@@ -102,18 +103,18 @@ const Listing& sagaListing() {
     constexpr auto statuses = namesOf(SagaStatus{});
     static const Listing listing{
         .name = "checkouts",
-        .columns = {{"id", "Id", Id, true},
-                    {"created_at", "Begun", Time, true},
-                    {"kind", "Kind", Word, true},
-                    {"status", "Status", FieldType::Status, true},
-                    {"step", "Step", Word, true},
-                    {"amount", "Amount", Amount, true},
-                    {"currency", "Currency", FieldType::Text},
-                    {"order", "Order", Id},
-                    {"payment", "Payment", Id},
-                    {"note", "Note", FieldType::Text, true},
-                    {"due_at", "Next look", Time},
-                    {"actor", "Begun by", FieldType::Text}},
+        .columns = {{"id", Lang::tr("Id"), Id, true},
+                    {"created_at", Lang::tr("Begun"), Time, true},
+                    {"kind", Lang::tr("Kind"), Word, true},
+                    {"status", Lang::tr("Status"), FieldType::Status, true},
+                    {"step", Lang::tr("Step"), Word, true},
+                    {"amount", Lang::tr("Amount"), Amount, true},
+                    {"currency", Lang::tr("Currency"), FieldType::Text},
+                    {"order", Lang::tr("Order"), Id},
+                    {"payment", Lang::tr("Payment"), Id},
+                    {"note", Lang::tr("Note"), FieldType::Text, true},
+                    {"due_at", Lang::tr("Next look"), Time},
+                    {"actor", Lang::tr("Begun by"), FieldType::Text}},
         .statuses = {statuses.begin(), statuses.end()},
         .sql = {.select = "state", .from = "sagas", .number = "id", .time = "created_at", .status = "status"},
         .read = readRow};

@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/checkout/saga_store.h"
+#include "core/model/lang.h"
 #include "core/recording/detail.h"
 
 #include <algorithm>
@@ -48,7 +49,7 @@ void SagaWorker::reopenFailedRefunds() {
             turn->saga.status = SagaStatus::Running;
             turn->step();
         } else {
-            turn->stick("The refund that it relied on has failed, so the customer has paid for nothing.");
+            turn->stick(Lang::tr("The refund that it relied on has failed, so the customer has paid for nothing."));
             turn->save();
         }
     }

@@ -2,6 +2,7 @@
 #include "core/checkout/refunds.h"
 #include "core/checkout/turn.h"
 #include "core/listing/json_output.h"
+#include "core/model/lang.h"
 #include "core/outbox/sink.h"
 #include "core/recording/detail.h"
 
@@ -35,11 +36,11 @@ void giveUpRefund(Turn& turn, const std::string& why) {
     saga.firstSentAt = saga.lastSentAt = std::nullopt;
     ++saga.refundRound;
     if (saga.kind == SagaKind::Refund)
-        turn.end(SagaStatus::Failed, why + ". Nothing was refunded.");
+        turn.end(SagaStatus::Failed, Lang::tr("{}. Nothing was refunded.", why));
     else if (turn.refresh(); isOneOf(turn.payment().status, Status::Refunded, Status::ChargedBack))
-        turn.end(SagaStatus::Refunded, "The money had been returned already.");
+        turn.end(SagaStatus::Refunded, Lang::tr("The money had been returned already."));
     else
-        turn.stick(why + ". The customer is still owed the money.");
+        turn.stick(Lang::tr("{}. The customer is still owed the money.", why));
 }
 
 /// Finds the refund that an earlier request made, or makes it. False if Stripe will not.
@@ -57,7 +58,7 @@ bool makeRefund(Turn& turn) {
     // Looking first makes it safe even after the key has expired.
     auto made = saga.firstSentAt ? api.findRefund(seen.record.id, mark) : std::nullopt;
     if (!made && saga.kind == SagaKind::Refund && payment.amountRefunded > saga.refundedBefore) {
-        giveUpRefund(turn, "Another refund has been made since this one was asked for");
+        giveUpRefund(turn, Lang::tr("Another refund has been made since this one was asked for"));
         return false;
     }
     if (!made) {
@@ -85,50 +86,51 @@ bool makeRefund(Turn& turn) {
 void fulfil(Turn& turn) {
     Saga& saga = turn.saga;
     if (!saga.needsFulfilment)
-        return turn.end(SagaStatus::Paid, "It is paid, and no fulfil_url was set.");
+        return turn.end(SagaStatus::Paid, Lang::tr("It is paid, and no fulfil_url was set."));
     if (turn.tools.settings.fulfilUrl.empty())
-        throw ApiError(ApiTrouble::Refused, "This node has no fulfil_url");
+        throw ApiError(ApiTrouble::Refused, Lang::tr("This node has no fulfil_url"));
     if (refundUnderWay(turn.tools.database, saga.paymentKey()))
-        return turn.wait(2s, "It waits for an operator's refund of the payment.");
+        return turn.wait(2s, Lang::tr("It waits for an operator's refund of the payment."));
     turn.refresh();
     const Record payment = turn.payment();
     if (payment.status == Status::Disputed)
-        return turn.stick(saga.firstSentAt ? "The payment is disputed, and whether it was fulfilled is unknown."
-                                           : "The payment is disputed, so it has not been fulfilled.");
+        return turn.stick(saga.firstSentAt
+                              ? Lang::tr("The payment is disputed, and whether it was fulfilled is unknown.")
+                              : Lang::tr("The payment is disputed, so it has not been fulfilled."));
     if (payment.status != Status::Captured && std::exchange(saga.firstSentAt, std::nullopt))
-        return turn.stick(
-            "The money was returned while the outcome of fulfilment was unknown. Look at the order, then retry to close this.");
+        return turn.stick(Lang::tr(
+            "The money was returned while the outcome of fulfilment was unknown. Look at the order, then retry to close this."));
     if (payment.status != Status::Captured)
-        return turn.end(SagaStatus::Refunded, "The money was returned first, so it was not fulfilled.");
+        return turn.end(SagaStatus::Refunded, Lang::tr("The money was returned first, so it was not fulfilled."));
 
     const HttpReply reply = askToFulfil(turn, payment);
     if (reply.isSuccess())
-        turn.end(SagaStatus::Fulfilled, "The order was fulfilled.");
+        turn.end(SagaStatus::Fulfilled, Lang::tr("The order was fulfilled."));
     else if (reply.status == definiteRefusal)
-        turn.moveTo(SagaStep::Refund, "Fulfilment was refused, so the payment is to be refunded.");
+        turn.moveTo(SagaStep::Refund, Lang::tr("Fulfilment was refused, so the payment is to be refunded."));
     else
         throw ApiError(ApiTrouble::Outage,
-                       fmt::format("Fulfilment gave no clear answer ({})",
-                                   reply.status == 0 ? reply.failure : fmt::format("HTTP {}", reply.status)));
+                       Lang::tr("Fulfilment gave no clear answer ({})",
+                                reply.status == 0 ? reply.failure : fmt::format("HTTP {}", reply.status)));
 }
 
 void refund(Turn& turn) {
     const Saga& saga = turn.saga;
     if (saga.kind == SagaKind::Refund && !saga.firstSentAt && turn.now > saga.createdAt + refundIsWantedFor)
-        return giveUpRefund(turn, "No worker with Stripe's api_key took it in time");
+        return giveUpRefund(turn, Lang::tr("No worker with Stripe's api_key took it in time"));
     const bool hasNews = saga.refund && saga.seenVersion && saga.seenVersion != turn.payment().version;
     if (!hasNews && !makeRefund(turn))
         return;
     const std::int64_t version = turn.payment().version;
     const auto made = findRecord(turn.tools.database, {saga.refund.value(), Provider::Stripe, Kind::Refund});
     if (!made || made->status == Status::Pending)
-        turn.wait(1h, "Stripe has accepted the refund, which is pending.", version);
+        turn.wait(1h, Lang::tr("Stripe has accepted the refund, which is pending."), version);
     else if (made->status == Status::Succeeded)
         turn.end(SagaStatus::Refunded,
-                 fmt::format("{} was refunded, as {}.", formatMoney({made->amount.value_or(0), saga.amount.currency}),
-                             made->key.id));
+                 Lang::tr("{} was refunded, as {}.", formatMoney({made->amount.value_or(0), saga.amount.currency}),
+                          made->key.id));
     else
-        giveUpRefund(turn, fmt::format("The refund {} failed", made->key.id));
+        giveUpRefund(turn, Lang::tr("The refund {} failed", made->key.id));
 }
 
 } // namespace paydesk::checkout

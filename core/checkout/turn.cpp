@@ -4,6 +4,7 @@
 #include "core/base/clock.h"
 #include "core/base/errors.h"
 #include "core/checkout/saga_store.h"
+#include "core/model/lang.h"
 #include "core/recording/detail.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace paydesk::checkout {
 
 Delivery prepareAnswer(const stripe::Object& answer, Instant askedAt) {
     return prepareDelivery(Provider::Stripe, Source::Checkout, wrapAnswer(askedAt, json::array{answer.json}),
-                           "answered by the API", systemNow());
+                           Lang::tr("answered by the API"), systemNow());
 }
 
 std::unique_ptr<Turn> Turn::take(SagaTools& tools, const std::string& id, std::string_view worker) {
@@ -40,7 +41,7 @@ void Turn::step() {
     } catch (const ApiError& error) {
         fail(error.what());
     } catch (const InputError& error) {
-        fail(fmt::format("An answer was not understood: {}", error.what()));
+        fail(Lang::tr("An answer was not understood: {}", error.what()));
     }
     save();
 }
@@ -48,12 +49,13 @@ void Turn::step() {
 void Turn::fail(const std::string& cause) {
     // A client that repeats its request early must not use up the step's tries.
     if (saga.dueAt <= now && ++saga.failures >= tools.settings.attempts) {
-        stick(fmt::format("{}. It failed {} times, and waits for an operator.", cause, saga.failures));
+        stick(Lang::tr("{}. It failed {} times, and waits for an operator.", cause, saga.failures));
         return;
     }
-    const std::string note = fmt::format("{}. {}", cause,
-                                         saga.firstSentAt ? "The outcome is unknown, and it will be asked again."
-                                                          : "It will be tried again.");
+    const std::string note =
+        fmt::format("{}. {}", cause,
+                    saga.firstSentAt ? Lang::tr("The outcome is unknown, and it will be asked again.")
+                                     : Lang::tr("It will be tried again."));
     if (saga.note != note && saga.failures <= 1)
         log(note);
     saga.note = note;

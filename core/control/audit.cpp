@@ -1,5 +1,7 @@
 #include "core/control/audit.h"
 
+#include "core/model/lang.h"
+
 namespace paydesk {
 
 void appendAudit(Connection& database, const AuditEntry& entry) {
@@ -12,12 +14,12 @@ const Listing& auditListing() {
     using enum FieldType;
     static const Listing listing = leadingToResource(
         withSelectedColumns({.name = "audit", .sql = {.from = "audit", .number = "id", .time = "acted_at"}},
-                            {{{"at", "When", Time, true}, "acted_at"},
-                             {{"actor", "Who", Text, true}, "actor"},
-                             {{"action", "Action", Word, true}, "action"},
-                             {{"target", "Target", Id, true}, "target"},
-                             {{"reason", "Reason", Text, true}, "reason"},
-                             {{"outcome", "Outcome", Text, true}, "outcome"}}),
+                            {{{"at", Lang::tr("When"), Time, true}, "acted_at"},
+                             {{"actor", Lang::tr("Who"), Text, true}, "actor"},
+                             {{"action", Lang::tr("Action"), Word, true}, "action"},
+                             {{"target", Lang::tr("Target"), Id, true}, "target"},
+                             {{"reason", Lang::tr("Reason"), Text, true}, "reason"},
+                             {{"outcome", Lang::tr("Outcome"), Text, true}, "outcome"}}),
         "target");
     return listing;
 }

@@ -6,6 +6,7 @@
 #include "core/control/roles.h"
 #include "core/listing/text_output.h"
 #include "core/model/codec.h"
+#include "core/model/lang.h"
 #include "core/outbox/consumers.h"
 #include "core/recording/recorder.h"
 #include "core/recovery/erased_previews.h"
@@ -14,7 +15,6 @@
 #include <QString>
 #include <QTimeZone>
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace paydesk {
 namespace {
@@ -37,15 +37,15 @@ std::string steerRun(Connection& database, Action action, const Filed& filed) {
     else
         cancelRun(run);
     saveRun(database, run);
-    return fmt::format("The {} of {}, with {} to change, is {}.", nameOf(run.spec.kind),
-                       formatSentence(run.spec.describe(), QTimeZone::utc()), run.forecast.counts.changed,
-                       nameOf(run.status));
+    return Lang::tr("The {} of {}, with {} to change, is {}.", inWords(run.spec.kind),
+                    formatSentence(run.spec.describe(), QTimeZone::utc()), run.forecast.counts.changed,
+                    inWords(run.status));
 }
 
 RecordKey recordOf(const Request& request) {
     const auto key = keyFromString(request.target);
     if (!key)
-        throw InputError("that is no record");
+        throw InputError(Lang::tr("that is no record"));
     return *key;
 }
 
@@ -53,10 +53,10 @@ std::string assign(Connection& database, const Filed& filed) {
     const std::string account =
         canonicalAccount(QString::fromStdString(filed.request.details).remove(QChar::Null).trimmed().toStdString());
     if (account.empty() || account.size() > longestId)
-        throw InputError(fmt::format("a customer's id is needed, of at most {} bytes", longestId));
+        throw InputError(Lang::tr("a customer's id is needed, of at most {} bytes", longestId));
     return Recorder(database, {}).assign(recordOf(filed.request), account, filed.actor, filed.request.reason)
-               ? "Assigned."
-               : "It was theirs already.";
+               ? Lang::tr("Assigned.")
+               : Lang::tr("It was theirs already.");
 }
 
 std::string erase(Connection& database, const Filed& filed) {
@@ -66,7 +66,7 @@ std::string erase(Connection& database, const Filed& filed) {
     std::vector<std::string> ids;
     std::ranges::transform(erasure.records, std::back_inserter(ids), &RecordKey::id);
     eraseFromSagas(database, ids);
-    return "Erased.";
+    return Lang::tr("Erased.");
 }
 
 /// Throws `InputError` to refuse. A new run becomes the request's target.
@@ -74,41 +74,40 @@ std::string carryOut(Connection& database, Filed& filed) {
     Request& request = filed.request;
     const auto action = fromName<Action>(filed.action);
     if (!action)
-        throw InputError("this Paydesk does not know that action");
+        throw InputError(Lang::tr("this Paydesk does not know that action"));
     switch (*action) {
     case Action::Archive:
     case Action::Restore: {
         const bool archive = action == Action::Archive;
         const bool changed =
             Recorder(database, {}).setArchived(recordOf(request), archive, filed.actor, request.reason);
-        return archive ? (changed ? "Archived." : "It was archived already.")
-                       : (changed ? "Restored." : "It was not archived.");
+        return archive ? (changed ? Lang::tr("Archived.") : Lang::tr("It was archived already."))
+                       : (changed ? Lang::tr("Restored.") : Lang::tr("It was not archived."));
     }
     case Action::ReleaseLease:
         if (!releaseLease(database, {request.target, request.token}))
-            throw InputError("that lease has ended or changed hands since it was shown");
-        return "Released.";
+            throw InputError(Lang::tr("that lease has ended or changed hands since it was shown"));
+        return Lang::tr("Released.");
     case Action::Pause:
     case Action::Resume:
         setPaused(database, request.target, action == Action::Pause);
-        return action == Action::Pause ? "Paused." : "Resumed.";
+        return action == Action::Pause ? Lang::tr("Paused.") : Lang::tr("Resumed.");
     case Action::RetryDead:
     case Action::SkipDead: {
         const bool retry = action == Action::RetryDead;
         const std::int64_t count =
             remedyDeadLetters(database, request.target, retry ? Remedy::Retry : Remedy::Skip, request.token);
         if (count == 0)
-            throw InputError("there is no such dead letter");
-        return fmt::format("{} will be {}.",
-                           request.token != 0 ? fmt::format("Dead letter {}", request.token)
-                                              : fmt::format("All dead letters ({})", count),
-                           retry ? "tried again" : "skipped");
+            throw InputError(Lang::tr("there is no such dead letter"));
+        const std::string which =
+            request.token != 0 ? Lang::tr("Dead letter {}", request.token) : Lang::tr("All dead letters ({})", count);
+        return retry ? Lang::tr("{} will be tried again.", which) : Lang::tr("{} will be skipped.", which);
     }
     case Action::PreviewRun: {
         const Run run = createRun(database, decodeSpec(request.details), filed.actor);
         request.token = run.id;
         request.target = runResource(run.id);
-        return fmt::format("A {} is being previewed.", nameOf(run.spec.kind));
+        return Lang::tr("A {} is being previewed.", inWords(run.spec.kind));
     }
     case Action::ApplyRun:
     case Action::PauseRun:
@@ -119,11 +118,11 @@ std::string carryOut(Connection& database, Filed& filed) {
     case Action::Refund:
         request.token = beginRefund(database, recordOf(request), request.token,
                                     codec::decode<MinorUnits>(request.details), filed.actor);
-        return fmt::format("A refund of {} has been begun.",
-                           formatMoney(loadSaga(database, request.token).value().amount));
+        return Lang::tr("A refund of {} has been begun.",
+                        formatMoney(loadSaga(database, request.token).value().amount));
     case Action::RetrySaga:
-        return fmt::format("{} will be tried again.", retrySagas(database, request.target, filed.actor));
-    case Action::Forget: return fmt::format("Forgotten, with {} waiting.", forgetConsumer(database, request.target));
+        return Lang::tr("{} will be tried again.", retrySagas(database, request.target, filed.actor));
+    case Action::Forget: return Lang::tr("Forgotten, with {} waiting.", forgetConsumer(database, request.target));
     }
     return {};
 }
@@ -143,7 +142,7 @@ void take(Connection& database, std::int64_t id) {
     } catch (const DatabaseError&) {
         throw;
     } catch (const std::exception& error) {
-        outcome = {false, std::string("Refused: ") + error.what() + '.'};
+        outcome = {false, Lang::tr("Refused: {}.", error.what())};
     }
     database.execute("UPDATE requests SET done = ?, outcome = ?, token = ?, details = NULL WHERE id = ?",
                      {outcome.done, outcome.text, filed.request.token, id});
@@ -178,7 +177,7 @@ Request retrySagaRequest(std::string saga, std::string reason) {
 
 std::int64_t fileRequest(Connection& database, const Request& request) {
     if (request.action != Action::PreviewRun && QString::fromStdString(request.reason).trimmed().isEmpty())
-        throw UsageError("a reason is needed, for the audit trail");
+        throw UsageError(Lang::tr("a reason is needed, for the audit trail"));
     std::int64_t id = 0;
     database.transaction([&] {
         insertAsLogin(database, "requests", "action, target, token, reason, details",

@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/control/audit.h"
+#include "core/model/lang.h"
 
 #include <QRegularExpression>
 #include <fmt/format.h>
@@ -31,7 +32,7 @@ std::string systemUser() {
     passwd entry{};
     passwd* found = nullptr;
     getpwuid_r(geteuid(), &entry, buffer.data(), buffer.size(), &found);
-    return found != nullptr ? found->pw_name : fmt::format("uid {}", geteuid());
+    return found != nullptr ? found->pw_name : Lang::tr("uid {}", geteuid());
 }
 
 void grantOnPostgresql(Connection& database, Role role, const std::string& login) {
@@ -84,21 +85,23 @@ Login currentLogin(Connection& database) {
 void grantRole(Connection& database, Role role, const std::string& login) {
     static const QRegularExpression plainName(R"(\A[\w.@%:/-]{1,63}\z)");
     if (!database.address().isShared())
-        throw UsageError(
-            "SQLite has no logins: whoever can write the file may do everything. Roles need PostgreSQL or MariaDB");
+        throw UsageError(Lang::tr(
+            "SQLite has no logins: whoever can write the file may do everything. Roles need PostgreSQL or MariaDB"));
     if (role == Role::Service)
-        throw UsageError("the role must be support or operator; the service's login is the one that owns the tables");
+        throw UsageError(
+            Lang::tr("the role must be support or operator; the service's login is the one that owns the tables"));
     if (!plainName.match(QString::fromStdString(login)).hasMatch() ||
         QString::fromStdString(login).toLower() == "public")
-        throw UsageError("a login's name may hold only letters, digits and _ . - @ % : /, and cannot be \"public\"");
+        throw UsageError(
+            Lang::tr("a login's name may hold only letters, digits and _ . - @ % : /, and cannot be \"public\""));
     const std::string own = currentLogin(database).name;
     if (login == own)
-        throw UsageError("that is this connection's own login, which would lose its right to record");
+        throw UsageError(Lang::tr("that is this connection's own login, which would lose its right to record"));
     if (database.address().engine == Engine::Postgresql)
         grantOnPostgresql(database, role, login);
     else
         grantOnMysql(database, role, login);
-    appendAudit(database, {own, "grant", login, "", fmt::format("Is now {}.", nameOf(role))});
+    appendAudit(database, {own, "grant", login, "", Lang::tr("Is now {}.", nameOf(role))});
 }
 
 void insertAsLogin(Connection& database, std::string_view table, std::string_view columns, Values values) {

@@ -2,11 +2,11 @@
 
 #include "core/base/errors.h"
 #include "core/base/loopback.h"
+#include "core/model/lang.h"
 #include "core/model/names.h"
 
 #include <QUrl>
 #include <QUrlQuery>
-#include <fmt/format.h>
 
 namespace paydesk {
 namespace {
@@ -18,9 +18,9 @@ void readOptions(const QUrl& url, const std::filesystem::path& folder, DatabaseA
         const bool isFile = isMysql ? isOneOf(name, "ssl_ca", "ssl_cert", "ssl_key", "unix_socket")
                                     : isOneOf(name, "sslrootcert", "sslcert", "sslkey", "sslcrl", "passfile");
         if (!isFile && (isMysql || !isOneOf(name, "sslmode", "connect_timeout", "target_session_attrs", "options")))
-            throw UsageError(fmt::format("the database URL has the unknown option \"{}\"", name));
+            throw UsageError(Lang::tr("the database URL has the unknown option \"{}\"", name));
         if (given.isEmpty() || given.contains(';'))
-            throw UsageError(fmt::format("the database URL's \"{}\" needs a value without a semicolon", name));
+            throw UsageError(Lang::tr("the database URL's \"{}\" needs a value without a semicolon", name));
         address.options[name] = isFile ? (folder / given.toStdString()).string() : given.toStdString();
     }
 }
@@ -29,7 +29,7 @@ void readOptions(const QUrl& url, const std::filesystem::path& folder, DatabaseA
 
 DatabaseAddress DatabaseAddress::parse(const std::string& text, const std::filesystem::path& folder) {
     if (text.empty())
-        throw UsageError("the database needs a file name or a URL");
+        throw UsageError(Lang::tr("the database needs a file name or a URL"));
     if (text.find("://") == std::string::npos)
         return {.name = std::filesystem::absolute(folder / text).lexically_normal()};
 
@@ -38,8 +38,9 @@ DatabaseAddress DatabaseAddress::parse(const std::string& text, const std::files
     // The text may hold a password, so no message repeats it.
     if (!url.isValid() || url.hasFragment() || (!isPostgresql && !isOneOf(url.scheme(), "mysql", "mariadb")) ||
         url.path().size() < 2)
-        throw UsageError("a database URL looks like postgresql://user@host:5432/name or mysql://user@host:3306/name, "
-                         "with any special character in the password percent-encoded");
+        throw UsageError(
+            Lang::tr("a database URL looks like postgresql://user@host:5432/name or mysql://user@host:3306/name, "
+                     "with any special character in the password percent-encoded"));
     DatabaseAddress address{
         .engine = isPostgresql ? Engine::Postgresql : Engine::Mysql,
         .name = url.path().mid(1).toStdString(),
@@ -50,10 +51,9 @@ DatabaseAddress DatabaseAddress::parse(const std::string& text, const std::files
     };
     readOptions(url, folder, address);
     if (!isPostgresql && !address.isLocal() && !address.options.contains("ssl_ca"))
-        throw UsageError(
-            fmt::format("{} is another machine, so the database URL needs ?ssl_ca=FILE with the certificate "
-                        "of the authority that signed the server's",
-                        address.host));
+        throw UsageError(Lang::tr("{} is another machine, so the database URL needs ?ssl_ca=FILE with the certificate "
+                                  "of the authority that signed the server's",
+                                  address.host));
     return address;
 }
 

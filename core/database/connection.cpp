@@ -1,6 +1,7 @@
 #include "core/database/connection.h"
 
 #include "core/database/dialect.h"
+#include "core/model/lang.h"
 
 #include <QRandomGenerator>
 #include <QScopeGuard>
@@ -17,7 +18,7 @@ Connection::~Connection() = default;
 Dialect& Connection::dialect() {
     if (!dialect_) {
         if (inTransaction_)
-            throw DatabaseError(Trouble::Unavailable, "the connection was lost within a transaction");
+            throw DatabaseError(Trouble::Unavailable, Lang::tr("the connection was lost within a transaction"));
         switch (address_.engine) {
         case Engine::Sqlite: dialect_ = openSqlite(address_); break;
         case Engine::Postgresql: dialect_ = openPostgresql(address_); break;

@@ -1,5 +1,7 @@
 #include "core/database/dialect.h"
 
+#include "core/model/lang.h"
+
 #include <QSqlDriver>
 #include <QVariant>
 #include <fmt/format.h>
@@ -11,7 +13,7 @@ namespace paydesk {
 Dialect::Dialect(const char* driver, Marks marks) : marks_(std::move(marks)) {
     static std::atomic<std::uint64_t> opened = 0;
     if (!QSqlDatabase::isDriverAvailable(driver))
-        throw DatabaseError(Trouble::Unavailable, fmt::format("Qt's {} driver is not installed", driver));
+        throw DatabaseError(Trouble::Unavailable, Lang::tr("Qt's {} driver is not installed", driver));
     database_ = QSqlDatabase::addDatabase(driver, QString("paydesk-%1").arg(++opened));
 }
 

@@ -15,8 +15,7 @@ struct Lease {
 /// The lease has expired, or was released or taken over.
 class LeaseLost : public std::runtime_error {
 public:
-    explicit LeaseLost(const Lease& lease)
-        : std::runtime_error("a lease was lost (token " + std::to_string(lease.token) + ")") {}
+    explicit LeaseLost(const Lease& lease) : std::runtime_error(Lang::tr("a lease was lost (token {})", lease.token)) {}
 };
 
 /// None while someone else's lease is alive; a stale one is taken over. Whatever the caller read about its work

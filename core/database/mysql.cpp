@@ -1,5 +1,6 @@
 #include "core/base/overloaded.h"
 #include "core/database/dialect.h"
+#include "core/model/lang.h"
 
 #include <QRegularExpression>
 #include <QSqlError>
@@ -78,8 +79,7 @@ DatabaseError translated(const QSqlError& error) {
     // These quote the value, which may be a purchase token or a person's address, and errors are logged.
     static const QRegularExpression quotedValue(R"((?<=entry |value: |near )'.*'(?= for | at line))",
                                                 QRegularExpression::DotMatchesEverythingOption);
-    return {trouble,
-            fmt::format("{} (error {})", error.databaseText().replace(quotedValue, "'...'").toStdString(), code)};
+    return {trouble, Lang::tr("{} (error {})", error.databaseText().replace(quotedValue, "'...'").toStdString(), code)};
 }
 
 QString connectOptions(const DatabaseAddress& address) {
@@ -164,7 +164,7 @@ private:
         send("SHOW SESSION STATUS LIKE 'Ssl_cipher'", [&](const SqlRow& row) { encrypted = !row.bytes(1).empty(); });
         if (!encrypted)
             throw DatabaseError(Trouble::Denied,
-                                "the server did not encrypt the connection, though ssl_ca asks for it");
+                                Lang::tr("the server did not encrypt the connection, though ssl_ca asks for it"));
     }
 
     std::int64_t sendRows(const std::string& head, std::string_view between, std::string_view tail, std::size_t width,

@@ -1,5 +1,6 @@
 #include "core/base/overloaded.h"
 #include "core/database/dialect.h"
+#include "core/model/lang.h"
 
 #include <QSqlError>
 #include <QStringList>
@@ -114,7 +115,7 @@ public:
         case 4: return qFromBigEndian<std::int32_t>(raw.begin());
         case 1: return raw.front() != 0 ? 1 : 0;
         case 0: return 0;
-        default: throw DatabaseError(Trouble::Other, "a column is no integer");
+        default: throw DatabaseError(Trouble::Other, Lang::tr("a column is no integer"));
         }
     }
 
@@ -228,7 +229,7 @@ public:
         pollfd socket{PQsocket(connection_), POLLIN, 0};
         poll(&socket, 1, static_cast<int>(longest / 1ms));
         if (PQconsumeInput(connection_) == 0)
-            throw DatabaseError(Trouble::Unavailable, "the listening connection was lost");
+            throw DatabaseError(Trouble::Unavailable, Lang::tr("the listening connection was lost"));
         bool notified = false;
         while (PGnotify* notification = PQnotifies(connection_)) {
             PQfreemem(notification);
@@ -277,7 +278,7 @@ private:
             checked(PQexecPrepared(connection_, name.c_str(), count, data.data(), sizes.data(), binary.data(), 1));
         // PostgreSQL answers the commit of a failed transaction with a quiet rollback.
         if (sql == "COMMIT" && std::string_view(PQcmdStatus(result.get())) != "COMMIT")
-            throw DatabaseError(Trouble::Other, "the transaction was rolled back");
+            throw DatabaseError(Trouble::Other, Lang::tr("the transaction was rolled back"));
         for (int row = 0; onRow && row < PQntuples(result.get()); ++row)
             onRow(PostgresqlRow(result.get(), row));
         return QByteArrayView(PQcmdTuples(result.get())).toLongLong();

@@ -1,5 +1,7 @@
 #include "core/database/schema.h"
 
+#include "core/model/lang.h"
+
 #include <QDir>
 #include <QFile>
 #include <QRegularExpression>
@@ -34,8 +36,8 @@ void refuseNewer(std::int64_t stored) {
     if (stored > migrationFiles().size())
         throw DatabaseError(
             Trouble::Schema,
-            fmt::format("the database has schema version {}, but this Paydesk knows only up to {}: upgrade Paydesk",
-                        stored, migrationFiles().size()));
+            Lang::tr("the database has schema version {}, but this Paydesk knows only up to {}: upgrade Paydesk",
+                     stored, migrationFiles().size()));
 }
 
 void applyMissing(Connection& database, std::int64_t upTo) {
@@ -108,7 +110,8 @@ void migrateTo(Connection& database, std::int64_t version) {
         break;
     case Engine::Mysql:
         if (database.scalar("SELECT GET_LOCK(MD5(CONCAT('paydesk ', DATABASE())), 500)") != 1)
-            throw DatabaseError(Trouble::Contention, "another program has been migrating the database for too long");
+            throw DatabaseError(Trouble::Contention,
+                                Lang::tr("another program has been migrating the database for too long"));
         applyMissing(database, version);
         database.execute("DO RELEASE_LOCK(MD5(CONCAT('paydesk ', DATABASE())))");
         break;
@@ -119,9 +122,11 @@ void requireCurrentSchema(Connection& database) {
     const std::int64_t stored = storedVersion(database);
     refuseNewer(stored);
     if (stored < migrationFiles().size())
-        throw DatabaseError(Trouble::Schema,
-                            fmt::format("the database has {}: start this version's \"paydesk serve\" on it first",
-                                        stored == 0 ? "no Paydesk schema yet" : "an older schema"));
+        throw DatabaseError(
+            Trouble::Schema,
+            stored == 0
+                ? Lang::tr("the database has no Paydesk schema yet: start this version's \"paydesk serve\" on it first")
+                : Lang::tr("the database has an older schema: start this version's \"paydesk serve\" on it first"));
 }
 
 void prepareForConsole(Connection& database) {

@@ -1,6 +1,7 @@
 #include "core/base/json.h"
 #include "core/base/overloaded.h"
 #include "core/database/dialect.h"
+#include "core/model/lang.h"
 
 #include <QSqlError>
 #include <fcntl.h>
@@ -86,8 +87,8 @@ public:
         createPrivately(address.name);
         database().setDatabaseName(QString::fromStdString(address.name));
         if (!database().open())
-            throw DatabaseError(Trouble::Unavailable, fmt::format("cannot open {}: {}", address.name,
-                                                                  database().lastError().databaseText().toStdString()));
+            throw DatabaseError(Trouble::Unavailable, Lang::tr("cannot open {}: {}", address.name,
+                                                               database().lastError().databaseText().toStdString()));
         connection_ = static_cast<sqlite3*>(handle());
         sqlite3_extended_result_codes(connection_, 1);
         sqlite3_busy_handler(connection_, waitForWriter, nullptr);

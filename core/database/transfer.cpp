@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/database/dialect.h"
 #include "core/database/schema.h"
+#include "core/model/lang.h"
 
 #include <QTemporaryFile>
 #include <fmt/format.h>
@@ -16,7 +17,7 @@ constexpr std::size_t rowsPerWrite = 500;
 
 void requireSqlite(const Connection& database, std::string_view instead) {
     if (database.address().isShared())
-        throw UsageError(fmt::format("this works on an SQLite database only; {}", instead));
+        throw UsageError(Lang::tr("this works on an SQLite database only; {}", instead));
 }
 
 std::int64_t countRows(Connection& database, const std::string& table) {
@@ -57,23 +58,23 @@ void copyTable(Connection& source, Connection& target, const std::string& name) 
 } // namespace
 
 void backUp(Connection& database, const std::filesystem::path& file) {
-    requireSqlite(database, "use pg_dump or mariadb-dump for a server");
+    requireSqlite(database, Lang::tr("use pg_dump or mariadb-dump for a server"));
     if (std::filesystem::exists(file))
-        throw UsageError(fmt::format("{} exists already, and a backup never overwrites anything", file.string()));
+        throw UsageError(Lang::tr("{} exists already, and a backup never overwrites anything", file.string()));
     QTemporaryFile partial(QString::fromStdString(std::filesystem::absolute(file)) + ".XXXXXX");
     if (!partial.open())
-        throw std::runtime_error(
-            fmt::format("cannot write {}: {}", file.string(), partial.errorString().toStdString()));
+        throw std::runtime_error(Lang::tr("cannot write {}: {}", file.string(), partial.errorString().toStdString()));
     database.execute("VACUUM INTO ?", {partial.fileName().toStdString()});
     if (fsync(partial.handle()) != 0 || !partial.rename(QString::fromStdString(file)))
-        throw std::runtime_error(fmt::format("cannot finish writing {}", file.string()));
+        throw std::runtime_error(Lang::tr("cannot finish writing {}", file.string()));
     partial.setAutoRemove(false);
 }
 
 std::map<std::string, std::int64_t> copyDatabase(Connection& source, Connection& target) {
-    requireSqlite(source, "the configured database is the source");
+    requireSqlite(source, Lang::tr("the configured database is the source"));
     if (!target.address().isShared())
-        throw UsageError("the target must be a postgresql:// or mysql:// URL; \"paydesk backup\" copies to a file");
+        throw UsageError(
+            Lang::tr("the target must be a postgresql:// or mysql:// URL; \"paydesk backup\" copies to a file"));
     migrateTo(target, storedVersion(source));
     std::map<std::string, std::int64_t> counts;
     source.snapshot([&] {
@@ -89,13 +90,13 @@ std::map<std::string, std::int64_t> copyDatabase(Connection& source, Connection&
             target.execute("DELETE FROM policy");
             for (const std::string& table : tables) {
                 if (countRows(target, table) > 0)
-                    throw UsageError(fmt::format("the target is not empty: it has rows in \"{}\"", table));
+                    throw UsageError(Lang::tr("the target is not empty: it has rows in \"{}\"", table));
             }
             for (const std::string& table : tables) {
                 copyTable(source, target, table);
                 if (const std::int64_t copied = countRows(target, table); copied != counts[table])
-                    throw std::runtime_error(fmt::format("\"{}\" has {} rows, but {} arrived; nothing was copied",
-                                                         table, counts[table], copied));
+                    throw std::runtime_error(Lang::tr("\"{}\" has {} rows, but {} arrived; nothing was copied", table,
+                                                      counts[table], copied));
             }
         });
     });

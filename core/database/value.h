@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/instant.h"
+#include "core/model/lang.h"
 #include "core/model/money.h"
 #include "core/model/names.h"
 
@@ -72,7 +73,7 @@ public:
 private:
     template <class Type> Type known(const std::optional<Type>& value, int column) const {
         if (!value)
-            throw std::runtime_error("the database holds the unknown value \"" + text(column) + '"');
+            throw std::runtime_error(Lang::tr("the database holds the unknown value \"{}\"", text(column)));
         return *value;
     }
 };

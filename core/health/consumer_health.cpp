@@ -2,6 +2,7 @@
 
 #include "core/database/leases.h"
 #include "core/health/lag.h"
+#include "core/model/lang.h"
 #include "core/outbox/consumers.h"
 
 #include <fmt/format.h>
@@ -12,42 +13,46 @@ namespace {
 /// A message younger than this is simply on its way.
 constexpr Duration promptly = 2s;
 
-std::string countOf(std::int64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
+std::string describeBacklog(const ConsumerHealth& health) {
+    if (health.backlog == 0)
+        return Lang::tr("Nothing is waiting.");
+    const std::string age = formatDuration(health.oldest);
+    return health.backlog == 1
+               ? Lang::tr("1 message waiting, the oldest for {}.", age)
+               : Lang::tr("{} messages waiting, the oldest for {}.", fmt::group_digits(health.backlog), age);
 }
 
 std::pair<ConsumerState, std::string> judge(const ConsumerHealth& health, Duration oldestReady, Instant now) {
-    const std::string waiting = health.backlog == 0
-                                    ? "Nothing is waiting."
-                                    : fmt::format("{} waiting, the oldest for {}.", countOf(health.backlog, "message"),
-                                                  formatDuration(health.oldest));
+    const std::string waiting = describeBacklog(health);
     if (!health.relay)
-        return {ConsumerState::NoRelay,
-                "No relay is running: start paydesk serve with this consumer in its configuration. " + waiting};
+        return {
+            ConsumerState::NoRelay,
+            Lang::tr("No relay is running: start paydesk serve with this consumer in its configuration. {}", waiting)};
     if (health.paused)
-        return {ConsumerState::Paused, "Paused by an operator. " + waiting};
+        return {ConsumerState::Paused, Lang::tr("Paused by an operator. {}", waiting)};
     if (health.failingSince)
         return {ConsumerState::Failing,
-                fmt::format("The consumer has been failing for {} ({}). {}", formatDuration(now - *health.failingSince),
-                            health.error.value_or(""), waiting)};
+                Lang::tr("The consumer has been failing for {} ({}). {}", formatDuration(now - *health.failingSince),
+                         health.error.value_or(""), waiting)};
     const double gain = health.deliveredPerSecond - health.addedPerSecond;
     if (oldestReady > promptly && gain > 0)
         return {ConsumerState::Draining,
-                fmt::format("Draining, done in about {}. {}",
-                            formatDuration(std::chrono::ceil<Duration>(
-                                std::chrono::duration<double>(static_cast<double>(health.backlog) / gain))),
-                            waiting)};
+                Lang::tr("Draining, done in about {}. {}",
+                         formatDuration(std::chrono::ceil<Duration>(
+                             std::chrono::duration<double>(static_cast<double>(health.backlog) / gain))),
+                         waiting)};
     if (oldestReady > promptly)
-        return {ConsumerState::FallingBehind,
-                fmt::format("Falling behind: {:.1f} a second come in and {:.1f} go out. {}", health.addedPerSecond,
-                            health.deliveredPerSecond, waiting)};
+        return {ConsumerState::FallingBehind, Lang::tr("Falling behind: {:.1f} a second come in and {:.1f} go out. {}",
+                                                       health.addedPerSecond, health.deliveredPerSecond, waiting)};
     if (health.deadLetters > 0)
-        return {ConsumerState::Stuck, fmt::format("Keeping up, except for {} to retry or skip. {}",
-                                                  countOf(health.deadLetters, "dead letter"), waiting)};
+        return {ConsumerState::Stuck,
+                health.deadLetters == 1 ? Lang::tr("Keeping up, except for 1 dead letter to retry or skip. {}", waiting)
+                                        : Lang::tr("Keeping up, except for {} dead letters to retry or skip. {}",
+                                                   fmt::group_digits(health.deadLetters), waiting)};
     if (health.oldest > promptly)
         return {ConsumerState::Stuck,
-                "Keeping up, except for messages that failed and will be tried again. " + waiting};
-    return {ConsumerState::Idle, "Idle: every message goes out as it comes."};
+                Lang::tr("Keeping up, except for messages that failed and will be tried again. {}", waiting)};
+    return {ConsumerState::Idle, Lang::tr("Idle: every message goes out as it comes.")};
 }
 
 void complete(Connection& database, ConsumerHealth& health, Instant now) {
@@ -98,12 +103,12 @@ std::vector<ActionMark> readActionMarks(Connection& database, const std::string&
 
 std::string formatDuration(Duration duration) {
     if (duration < 1s)
-        return fmt::format("{} ms", std::max(duration, Duration{}) / 1ms);
+        return Lang::tr("{} ms", std::max(duration, Duration{}) / 1ms);
     if (duration < 2min)
-        return fmt::format("{} s", duration / 1s);
+        return Lang::tr("{} s", duration / 1s);
     if (duration < 2h)
-        return fmt::format("{} min", duration / 1min);
-    return duration < 48h ? fmt::format("{} h", duration / 1h) : fmt::format("{} days", duration / 24h);
+        return Lang::tr("{} min", duration / 1min);
+    return duration < 48h ? Lang::tr("{} h", duration / 1h) : Lang::tr("{} days", duration / 24h);
 }
 
 } // namespace paydesk

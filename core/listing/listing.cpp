@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/errors.h"
+#include "core/model/lang.h"
 
 #include <QByteArrayView>
 #include <algorithm>
@@ -32,7 +33,7 @@ struct Conditions {
 
     const std::string& required(const std::string& expression, std::string_view what) const {
         if (expression.empty())
-            throw UsageError(fmt::format("{} cannot be filtered or sorted by {}", listing.name, what));
+            throw UsageError(Lang::tr("{} cannot be filtered or sorted by {}", listing.name, what));
         return expression;
     }
 
@@ -57,8 +58,8 @@ Conditions conditionsOf(const Listing& listing, const ListQuery& query, Walk wal
     if (query.status) {
         where.add(hidden(sql.status, " || ''", walk == Walk::Amount), "status", "=", *query.status);
         if (std::ranges::find(listing.statuses, *query.status) == listing.statuses.end())
-            throw UsageError(fmt::format("{} have no status \"{}\"; choose from {}", listing.name, *query.status,
-                                         fmt::join(listing.statuses, ", ")));
+            throw UsageError(Lang::tr("{} have no status \"{}\"; choose from {}", listing.name, *query.status,
+                                      fmt::join(listing.statuses, ", ")));
     }
     if (!query.status && !sql.listed.empty())
         where.sql += " AND " + sql.listed;
@@ -79,7 +80,7 @@ Conditions conditionsOf(const Listing& listing, const ListQuery& query, Walk wal
         bool isNumber = false;
         const std::int64_t number = QByteArrayView(match.value).toLongLong(&isNumber);
         if (isCount && !isNumber)
-            throw UsageError(fmt::format("{} must be a whole number", match.column));
+            throw UsageError(Lang::tr("{} must be a whole number", match.column));
         where.add(expression, match.column, "=", isCount ? Value(number) : match.value);
     }
     if (!query.withArchived && listing.hasArchive())

@@ -2,6 +2,7 @@
 
 #include "core/base/overloaded.h"
 #include "core/listing/json_output.h"
+#include "core/model/lang.h"
 
 #include <QTimeZone>
 #include <fmt/format.h>
@@ -63,14 +64,16 @@ std::string formatSentence(std::string_view sentence, const QTimeZone& zone, std
 }
 
 std::string formatValue(const FieldValue& value, FieldType type, const QTimeZone& zone) {
-    return std::visit(
-        Overloaded{
-            [](std::monostate) { return std::string(); }, [](bool flag) { return std::string(flag ? "yes" : "no"); },
-            [](std::int64_t count) { return std::to_string(count); },
-            [&](const std::string& text) { return type == FieldType::Sentence ? formatSentence(text, zone) : text; },
-            [&](Instant instant) { return formatTime(instant, zone); }, [](Money money) { return formatMoney(money); },
-            [](const Items& items) { return describe(items); }},
-        value);
+    return std::visit(Overloaded{[](std::monostate) { return std::string(); },
+                                 [](bool flag) { return flag ? Lang::tr("yes") : Lang::tr("no"); },
+                                 [](std::int64_t count) { return std::to_string(count); },
+                                 [&](const std::string& text) {
+                                     return type == FieldType::Sentence ? formatSentence(text, zone) : text;
+                                 },
+                                 [&](Instant instant) { return formatTime(instant, zone); },
+                                 [](Money money) { return formatMoney(money); },
+                                 [](const Items& items) { return describe(items); }},
+                      value);
 }
 
 std::string csvHeader(std::span<const Column> columns) {

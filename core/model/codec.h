@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/lang.h"
 #include "core/model/stated.h"
 
 #include <boost/mp11/algorithm.hpp>
@@ -111,7 +112,7 @@ public:
     }
 
 private:
-    [[noreturn]] static void damaged() { throw std::runtime_error("the stored state is damaged"); }
+    [[noreturn]] static void damaged() { throw std::runtime_error(Lang::tr("the stored state is damaged")); }
 
     std::string_view takeBytes(std::size_t count) {
         if (count > rest_.size())

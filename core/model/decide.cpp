@@ -2,6 +2,7 @@
 
 #include "core/model/announce.h"
 #include "core/model/codec.h"
+#include "core/model/lang.h"
 #include "core/model/merging.h"
 
 #include <fmt/format.h>
@@ -102,32 +103,32 @@ void compare(const View& before, Decision& decision) {
     }
 }
 
-std::string describe(const Winner& winner) {
-    const std::string time = winner.stamp.at == Instant{} ? "" : " at " + timeMark(winner.stamp.at);
+std::string whatWon(const Winner& winner) {
     if (winner.kind == Kind::Payment) {
         switch (winner.status) {
-        case Status::Captured: return "the capture" + time;
-        case Status::Canceled: return "the cancellation" + time;
-        case Status::Authorized: return "the authorisation" + time;
-        case Status::Failed: return "the decline" + time;
+        case Status::Captured: return Lang::tr("the capture");
+        case Status::Canceled: return Lang::tr("the cancellation");
+        case Status::Authorized: return Lang::tr("the authorisation");
+        case Status::Failed: return Lang::tr("the decline");
         default: break;
         }
     }
-    std::string status(nameOf(winner.status));
-    std::ranges::replace(status, '_', ' ');
-    return fmt::format("the {}'s state \"{}\"{}", nameOf(winner.kind), status, time);
+    return Lang::tr("the {}'s state \"{}\"", inWords(winner.kind), inWords(winner.status));
 }
 
 std::string whyItLost(const Winner& winner, const When& when) {
+    const std::string other = winner.stamp.at == Instant{}
+                                  ? whatWon(winner)
+                                  : Lang::tr("{} at {}", whatWon(winner), timeMark(winner.stamp.at));
     if (when.dating == Dating::Undated)
-        return "an object without a date cannot undo " + describe(winner);
+        return Lang::tr("an object without a date cannot undo {}", other);
     if (when.at < winner.stamp.at)
-        return "older than " + describe(winner);
+        return Lang::tr("older than {}", other);
     if (when.at == winner.stamp.at)
-        return "from the same instant as " + describe(winner) + ", and comes before it";
+        return Lang::tr("from the same instant as {}, and comes before it", other);
     if (winner.stamp.period != Instant{})
-        return "about an earlier period than " + describe(winner);
-    return "it cannot undo " + describe(winner);
+        return Lang::tr("about an earlier period than {}", other);
+    return Lang::tr("it cannot undo {}", other);
 }
 
 } // namespace
@@ -142,9 +143,9 @@ Decision decide(const RecordKey& key, Aggregate aggregate, std::span<const Fact*
     announce(before, decision, circumstances, lost);
     if (findings.lostTo && decision.changes.empty()) {
         decision.verdict = Verdict::Stale;
-        decision.reason = fmt::format("Ignored: {}.", whyItLost(*findings.lostTo, when));
+        decision.reason = Lang::tr("Ignored: {}.", whyItLost(*findings.lostTo, when));
     } else if (findings.lostTo && lost) {
-        decision.reason = fmt::format("Only filled in what was missing: {}.", whyItLost(*findings.lostTo, when));
+        decision.reason = Lang::tr("Only filled in what was missing: {}.", whyItLost(*findings.lostTo, when));
     }
     const auto& doubt = decision.view.root.doubt;
     decision.settlesDoubt = before.root.doubt && !doubt;

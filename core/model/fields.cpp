@@ -1,5 +1,7 @@
 #include "core/model/fields.h"
 
+#include "core/model/lang.h"
+
 namespace paydesk {
 namespace {
 
@@ -36,94 +38,99 @@ FieldValue access(const Record& record, Instant now) {
     return hasAccess(record, now);
 }
 
-constexpr Field customer{{"customer", "Customer id", Id}, plain<&Record::customer>};
-constexpr Field account{{"account", "Account", Id}, plain<&Record::account>};
-constexpr Field customerName{{"customer_name", "Customer", Text, prominent}, plain<&Record::customerName>};
-constexpr Field customerEmail{{"customer_email", "E-mail", Text}, plain<&Record::customerEmail>};
-constexpr Field createdAt{{"created_at", "Created", Time, prominent}, plain<&Record::createdAt>};
-constexpr Field payment{{"payment", "Payment", Id}, plain<&Record::parent>};
-constexpr Field reason{{"reason", "Reason", Word, prominent}, plain<&Record::reason>};
-constexpr Field items{{"items", "Items", ItemList}, plain<&Record::items>};
-constexpr Field acknowledgeBy{{"acknowledge_by", "Acknowledge by", Time}, plain<&Record::acknowledgeBy>};
-constexpr Field doubt{{"doubt", "Look-up wanted", Word}, plain<&Record::doubt>, false};
-
 std::vector<Field> withCommonFields(std::initializer_list<Field> own) {
     std::vector<Field> fields{
-        {{"id", "Id", Id, prominent}, ofKey<&RecordKey::id>, false},
-        {{"provider", "Provider", Word, prominent}, ofKey<&RecordKey::provider>, false},
-        {{"status", "Status", FieldType::Status, prominent}, plain<&Record::status>},
-        {{"amount", "Amount", Amount, prominent}, money<&Record::amount>},
-        {{"currency", "Currency", Text}, plain<&Record::currency>},
+        {{"id", Lang::tr("Id"), Id, prominent}, ofKey<&RecordKey::id>, false},
+        {{"provider", Lang::tr("Provider"), Word, prominent}, ofKey<&RecordKey::provider>, false},
+        {{"status", Lang::tr("Status"), FieldType::Status, prominent}, plain<&Record::status>},
+        {{"amount", Lang::tr("Amount"), Amount, prominent}, money<&Record::amount>},
+        {{"currency", Lang::tr("Currency"), Text}, plain<&Record::currency>},
     };
     fields.insert(fields.end(), own);
-    fields.insert(fields.end(), {
-                                    {{"live", "Live", Flag}, plain<&Record::live>},
-                                    {{"version", "Version", Count}, plain<&Record::version>, false},
-                                    {{"last_event_at", "Last event", Time}, plain<&Record::lastEventAt>, false},
-                                    {{"archived", "Archived", Flag}, plain<&Record::archived>},
-                                });
+    fields.insert(fields.end(),
+                  {
+                      {{"live", Lang::tr("Live"), Flag}, plain<&Record::live>},
+                      {{"version", Lang::tr("Version"), Count}, plain<&Record::version>, false},
+                      {{"last_event_at", Lang::tr("Last event"), Time}, plain<&Record::lastEventAt>, false},
+                      {{"archived", Lang::tr("Archived"), Flag}, plain<&Record::archived>},
+                  });
     return fields;
+}
+
+std::array<std::vector<Field>, namesOf(Kind{}).size()> describeKinds() {
+    const Field customer{{"customer", Lang::tr("Customer id"), Id}, plain<&Record::customer>};
+    const Field account{{"account", Lang::tr("Account"), Id}, plain<&Record::account>};
+    const Field customerName{{"customer_name", Lang::tr("Customer"), Text, prominent}, plain<&Record::customerName>};
+    const Field customerEmail{{"customer_email", Lang::tr("E-mail"), Text}, plain<&Record::customerEmail>};
+    const Field createdAt{{"created_at", Lang::tr("Created"), Time, prominent}, plain<&Record::createdAt>};
+    const Field payment{{"payment", Lang::tr("Payment"), Id}, plain<&Record::parent>};
+    const Field reason{{"reason", Lang::tr("Reason"), Word, prominent}, plain<&Record::reason>};
+    const Field items{{"items", Lang::tr("Items"), ItemList}, plain<&Record::items>};
+    const Field acknowledgeBy{{"acknowledge_by", Lang::tr("Acknowledge by"), Time}, plain<&Record::acknowledgeBy>};
+    const Field doubt{{"doubt", Lang::tr("Look-up wanted"), Word}, plain<&Record::doubt>, false};
+
+    return {
+        withCommonFields({
+            {{"amount_captured", Lang::tr("Captured"), Amount}, money<&Record::amountCaptured>},
+            {{"amount_refunded", Lang::tr("Refunded"), Amount}, money<&Record::amountRefunded>},
+            {{"amount_disputed", Lang::tr("Disputed"), Amount}, money<&Record::amountDisputed>},
+            customerName,
+            customerEmail,
+            customer,
+            account,
+            {{"description", Lang::tr("Description"), Text}, plain<&Record::name>},
+            {{"method", Lang::tr("Paid with"), Text}, plain<&Record::method>},
+            {{"failure", Lang::tr("Failure"), Text}, plain<&Record::reason>},
+            {{"order", Lang::tr("Order"), Id}, plain<&Record::order>},
+            {{"subscription", Lang::tr("Subscription"), Id}, plain<&Record::parent>},
+            {{"invoice", Lang::tr("Invoice"), Id}, plain<&Record::invoice>},
+            items,
+            createdAt,
+            {{"settled_at", Lang::tr("Settled"), Time}, plain<&Record::settledAt>, false},
+            acknowledgeBy,
+            doubt,
+        }),
+        withCommonFields({
+            {{"name", Lang::tr("Name"), Text, prominent}, plain<&Record::name>},
+            customerName,
+            customerEmail,
+            customer,
+            account,
+            {{"renews", Lang::tr("Renews"), Flag}, plain<&Record::renews>},
+            {{"has_access", Lang::tr("Has access"), Flag}, access, false},
+            {{"active_from", Lang::tr("Started"), Time, prominent}, plain<&Record::createdAt>},
+            {{"trial_ends_at", Lang::tr("Trial ends"), Time}, plain<&Record::trialEndsAt>},
+            {{"ends_at", Lang::tr("Ends"), Time, prominent}, plain<&Record::dueAt>},
+            {{"access_until", Lang::tr("Access until"), Time}, plain<&Record::accessUntil>},
+            items,
+            acknowledgeBy,
+            doubt,
+        }),
+        withCommonFields({customerName,
+                          customerEmail,
+                          customer,
+                          account,
+                          payment,
+                          reason,
+                          {{"refunded_at", Lang::tr("Refunded"), Time, prominent}, plain<&Record::createdAt>}}),
+        withCommonFields({customerName,
+                          customerEmail,
+                          customer,
+                          account,
+                          payment,
+                          reason,
+                          {{"respond_by", Lang::tr("Respond by"), Time, prominent}, plain<&Record::dueAt>},
+                          createdAt}),
+        std::vector{customerName, customerEmail, account},
+        std::vector<Field>{{{"subscription", Lang::tr("Subscription"), Id}, plain<&Record::parent>}, customer, items},
+        std::vector<Field>{},
+    };
 }
 
 } // namespace
 
 std::span<const Field> fieldsOf(Kind kind) {
-    static const std::array<std::vector<Field>, namesOf(Kind{}).size()> byKind{
-        withCommonFields({
-            {{"amount_captured", "Captured", Amount}, money<&Record::amountCaptured>},
-            {{"amount_refunded", "Refunded", Amount}, money<&Record::amountRefunded>},
-            {{"amount_disputed", "Disputed", Amount}, money<&Record::amountDisputed>},
-            customerName,
-            customerEmail,
-            customer,
-            account,
-            {{"description", "Description", Text}, plain<&Record::name>},
-            {{"method", "Paid with", Text}, plain<&Record::method>},
-            {{"failure", "Failure", Text}, plain<&Record::reason>},
-            {{"order", "Order", Id}, plain<&Record::order>},
-            {{"subscription", "Subscription", Id}, plain<&Record::parent>},
-            {{"invoice", "Invoice", Id}, plain<&Record::invoice>},
-            items,
-            createdAt,
-            {{"settled_at", "Settled", Time}, plain<&Record::settledAt>, false},
-            acknowledgeBy,
-            doubt,
-        }),
-        withCommonFields({
-            {{"name", "Name", Text, prominent}, plain<&Record::name>},
-            customerName,
-            customerEmail,
-            customer,
-            account,
-            {{"renews", "Renews", Flag}, plain<&Record::renews>},
-            {{"has_access", "Has access", Flag}, access, false},
-            {{"active_from", "Started", Time, prominent}, plain<&Record::createdAt>},
-            {{"trial_ends_at", "Trial ends", Time}, plain<&Record::trialEndsAt>},
-            {{"ends_at", "Ends", Time, prominent}, plain<&Record::dueAt>},
-            {{"access_until", "Access until", Time}, plain<&Record::accessUntil>},
-            items,
-            acknowledgeBy,
-            doubt,
-        }),
-        withCommonFields({customerName,
-                          customerEmail,
-                          customer,
-                          account,
-                          payment,
-                          reason,
-                          {{"refunded_at", "Refunded", Time, prominent}, plain<&Record::createdAt>}}),
-        withCommonFields({customerName,
-                          customerEmail,
-                          customer,
-                          account,
-                          payment,
-                          reason,
-                          {{"respond_by", "Respond by", Time, prominent}, plain<&Record::dueAt>},
-                          createdAt}),
-        std::vector{customerName, customerEmail, account},
-        std::vector<Field>{{{"subscription", "Subscription", Id}, plain<&Record::parent>}, customer, items},
-        std::vector<Field>{},
-    };
+    static const auto byKind = describeKinds();
     return byKind.at(static_cast<std::size_t>(kind));
 }
 

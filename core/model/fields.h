@@ -13,8 +13,8 @@ using FieldValue = std::variant<std::monostate, bool, std::int64_t, std::string,
 enum class FieldType : std::uint8_t { Id, Text, Word, Status, Sentence, Flag, Count, Time, Amount, ItemList };
 
 struct Column {
-    std::string_view name;  ///< In JSON and CSV.
-    std::string_view title; ///< For people.
+    std::string_view name; ///< In JSON and CSV.
+    std::string title;     ///< For people.
     FieldType type{};
     bool prominent = false; ///< Shown in a table unless the user chooses otherwise.
 };

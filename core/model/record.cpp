@@ -1,5 +1,7 @@
 #include "core/model/record.h"
 
+#include "core/model/lang.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -17,15 +19,15 @@ std::vector<Status> statusesOf(Kind kind) {
     }
 }
 
-std::string_view explain(Doubt doubt) {
+std::string explain(Doubt doubt) {
     switch (doubt) {
-    case Doubt::Tie: return "Two events of the same second could have happened in either order.";
-    case Doubt::Undated: return "An imported object without a date contradicts a dated event.";
-    case Doubt::TruncatedItems: return "The provider sent only a part of the item list.";
-    case Doubt::MissingRefunds: return "The provider's refund total is higher than the refunds known here.";
-    case Doubt::MissingInvoice: return "The payment names an invoice that has not arrived.";
-    case Doubt::MissingOrder: return "It was paid, but the order that says how much has not arrived.";
-    case Doubt::MissingPayment: return "The invoice is paid, but its payment is not known yet.";
+    case Doubt::Tie: return Lang::tr("Two events of the same second could have happened in either order.");
+    case Doubt::Undated: return Lang::tr("An imported object without a date contradicts a dated event.");
+    case Doubt::TruncatedItems: return Lang::tr("The provider sent only a part of the item list.");
+    case Doubt::MissingRefunds: return Lang::tr("The provider's refund total is higher than the refunds known here.");
+    case Doubt::MissingInvoice: return Lang::tr("The payment names an invoice that has not arrived.");
+    case Doubt::MissingOrder: return Lang::tr("It was paid, but the order that says how much has not arrived.");
+    case Doubt::MissingPayment: return Lang::tr("The invoice is paid, but its payment is not known yet.");
     }
     return {};
 }

@@ -69,7 +69,7 @@ constexpr auto namesOf(Doubt /*tag*/) {
 }
 
 /// One sentence for people.
-std::string_view explain(Doubt doubt);
+std::string explain(Doubt doubt);
 
 inline constexpr std::size_t longestId = 700;
 

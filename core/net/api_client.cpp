@@ -2,6 +2,7 @@
 
 #include "core/base/backoff.h"
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/model/names.h"
 
 #include <QString>
@@ -50,9 +51,11 @@ Diagnosis byStatus(const HttpReply& reply) {
 }
 
 std::string describe(const ApiRules& rules, const HttpReply& reply, const Diagnosis& diagnosis) {
-    constexpr std::array what{"refused the credentials", "does not know it", "no longer keeps it",
-                              "refused the request", "gave no usable answer"};
-    return fmt::format("{} {} ({}{}{})", rules.name, what.at(static_cast<std::size_t>(diagnosis.trouble)),
+    const std::array what{Lang::tr("{} refused the credentials", rules.name),
+                          Lang::tr("{} does not know it", rules.name), Lang::tr("{} no longer keeps it", rules.name),
+                          Lang::tr("{} refused the request", rules.name),
+                          Lang::tr("{} gave no usable answer", rules.name)};
+    return fmt::format("{} ({}{}{})", what.at(static_cast<std::size_t>(diagnosis.trouble)),
                        reply.status == 0 ? reply.failure : fmt::format("HTTP {}", reply.status),
                        diagnosis.code.empty() ? "" : ", ",
                        QString::fromStdString(diagnosis.code).left(60).toStdString());
@@ -87,7 +90,7 @@ void ApiClient::page(const std::function<OutgoingRequest(const std::optional<std
         if (!cursor)
             return;
         if (!cursors.insert(*cursor).second || cursors.size() > mostPages)
-            throw ApiError(ApiTrouble::Outage, fmt::format("{} gave a list that does not end", rules_.name));
+            throw ApiError(ApiTrouble::Outage, Lang::tr("{} gave a list that does not end", rules_.name));
     }
 }
 

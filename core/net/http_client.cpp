@@ -1,5 +1,7 @@
 #include "core/net/http_client.h"
 
+#include "core/model/lang.h"
+
 #include <QByteArray>
 #include <curl/curl.h>
 
@@ -138,7 +140,7 @@ HttpReply HttpClient::send(OutgoingRequest request, const std::stop_token& stop)
             return std::move(finished.front().reply);
     }
     abandon();
-    return {.failure = "Paydesk is stopping"};
+    return {.failure = Lang::tr("Paydesk is stopping")};
 }
 
 std::string_view HttpReply::header(std::string_view name) const {

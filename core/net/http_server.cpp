@@ -1,6 +1,7 @@
 #include "core/net/http_server.h"
 
 #include "core/base/json.h"
+#include "core/model/lang.h"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -121,12 +122,12 @@ private:
             if (error == http::error::need_more && buffer_.size() <= headerBytes + (64U << 10U))
                 break;
             if (error == http::error::body_limit)
-                return refuse(413, fmt::format("the body is larger than {} bytes", listener_.limits.bodyBytes));
+                return refuse(413, Lang::tr("the body is larger than {} bytes", listener_.limits.bodyBytes));
             if (error)
                 return refuse(error == http::error::header_limit ? 431 : 400,
-                              "not a valid HTTP request: " + error.message());
+                              Lang::tr("not a valid HTTP request: {}", error.message()));
             if (!hadHeader && !parser.is_done() && !admitBody())
-                return refuse(503, "too many large requests at once");
+                return refuse(503, Lang::tr("too many large requests at once"));
         }
         if (parser.is_done())
             handle();
@@ -171,7 +172,7 @@ private:
             listener_.handler(request, respond);
         } catch (const std::exception& error) {
             spdlog::error("a request failed: {}", error.what());
-            respond(errorResponse(500, "internal error"));
+            respond(errorResponse(500, Lang::tr("internal error")));
         }
         if (reserved_ > 0)
             buffer_.shrink_to_fit();
@@ -241,7 +242,7 @@ HttpServer::Listener::Listener(const std::string& host, std::uint16_t listenPort
         acceptor_.bind(endpoint);
         acceptor_.listen();
     } catch (const boost::system::system_error& error) {
-        throw std::runtime_error(fmt::format("cannot listen on {}:{}: {}", host, listenPort, error.code().message()));
+        throw std::runtime_error(Lang::tr("cannot listen on {}:{}: {}", host, listenPort, error.code().message()));
     }
     port = acceptor_.local_endpoint().port();
     tick();

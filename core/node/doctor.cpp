@@ -5,6 +5,7 @@
 #include "core/health/consumer_health.h"
 #include "core/health/overview.h"
 #include "core/health/status.h"
+#include "core/model/lang.h"
 #include "core/providers/google/push.h"
 #include "core/providers/provider_api.h"
 
@@ -21,32 +22,32 @@ using Report = std::function<void(const Finding&)>;
 
 void examineContents(Connection& database, const Report& report) {
     const Login login = currentLogin(database);
-    report(
-        {"database", login.role == Role::Service ? Fine : Warning,
-         fmt::format("{} answers; {} has the {} role.", database.address().display(), login.name, nameOf(login.role)),
-         login.role == Role::Service
-             ? ""
-             : "That is enough for a console, but paydesk serve needs the login that owns the tables."});
+    report({"database", login.role == Role::Service ? Fine : Warning,
+            Lang::tr("{} answers; {} has the {} role.", database.address().display(), login.name, inWords(login.role)),
+            login.role == Role::Service
+                ? ""
+                : Lang::tr("That is enough for a console, but paydesk serve needs the login that owns the tables.")});
     const ServiceStatus status = readStatus(database);
     if (status.deliveriesFailed > 0)
-        report({"deliveries", Warning, fmt::format("{} could not be recorded.", status.deliveriesFailed),
-                "paydesk list deliveries --status failed --json says why."});
+        report({"deliveries", Warning, Lang::tr("{} could not be recorded.", status.deliveriesFailed),
+                Lang::tr("paydesk list deliveries --status failed --json says why.")});
     for (const ProviderHealth& provider : readProviders(database)) {
         if (provider.rejectedLastHour > 0)
             report({std::string(nameOf(provider.provider)), provider.acceptedLastHour > 0 ? Warning : Problem,
-                    fmt::format("{} webhooks were rejected in the last hour.", provider.rejectedLastHour),
-                    "paydesk list deliveries --status rejected --json says why."});
+                    Lang::tr("{} webhooks were rejected in the last hour.", provider.rejectedLastHour),
+                    Lang::tr("paydesk list deliveries --status rejected --json says why.")});
     }
     for (const ConsumerHealth& consumer : readConsumers(database)) {
         if (!isOneOf(consumer.state, ConsumerState::Idle, ConsumerState::Draining))
             report({"consumer " + consumer.name, consumer.state == ConsumerState::Failing ? Problem : Warning,
-                    consumer.sentence, "paydesk list queue shows what waits, and each message's last error."});
+                    consumer.sentence,
+                    Lang::tr("paydesk list queue shows what waits, and each message's last error.")});
     }
 }
 
 void examineDatabase(const DatabaseAddress& address, const Report& report) {
     if (!address.isShared() && !std::filesystem::exists(address.name)) {
-        report({"database", Fine, fmt::format("{} will be created on first use.", address.name), ""});
+        report({"database", Fine, Lang::tr("{} will be created on first use.", address.name), ""});
         return;
     }
     try {
@@ -58,8 +59,8 @@ void examineDatabase(const DatabaseAddress& address, const Report& report) {
         report({"database", isSchema ? Warning : Problem, fmt::format("{}: {}.", address.display(), error.what()),
                 isSchema ? ""
                 : error.trouble() == Trouble::Denied
-                    ? "Check the user and password in \"database\", and that paydesk grant was run for it."
-                    : "Check that the server runs, and the address and TLS options in \"database\"."});
+                    ? Lang::tr("Check the user and password in \"database\", and that paydesk grant was run for it.")
+                    : Lang::tr("Check that the server runs, and the address and TLS options in \"database\".")});
     }
 }
 
@@ -71,17 +72,19 @@ void examineConsumer(const ConsumerSettings& consumer, const Report& report) {
     socket.connectToHost(url.host(), static_cast<quint16>(port));
     const std::string place = fmt::format("{}:{}", url.host().toStdString(), port);
     if (socket.waitForConnected(5000))
-        report({"consumer " + consumer.name, Fine, place + " takes connections.", ""});
+        report({"consumer " + consumer.name, Fine, Lang::tr("{} takes connections.", place), ""});
     else
         report({"consumer " + consumer.name, Problem, fmt::format("{}: {}.", place, socket.errorString().toStdString()),
-                "Start it, or correct its url. Its messages are kept meanwhile."});
+                Lang::tr("Start it, or correct its url. Its messages are kept meanwhile.")});
 }
 
 void tryCall(Provider provider, std::string_view success, const std::function<void()>& call, const Report& report) {
-    constexpr std::array keyRemedies{
-        "Check stripe.api_key. A restricted key must read payment intents, charges, refunds, disputes, subscriptions and invoices.",
-        "Check apple.key_id, issuer_id, bundle_id and private_key_file. It must be an In-App Purchase key.",
-        "Check google.service_account_file and package_name, and in the Play Console let that account view financial data."};
+    const std::array keyRemedies{
+        Lang::tr(
+            "Check stripe.api_key. A restricted key must read payment intents, charges, refunds, disputes, subscriptions and invoices."),
+        Lang::tr("Check apple.key_id, issuer_id, bundle_id and private_key_file. It must be an In-App Purchase key."),
+        Lang::tr(
+            "Check google.service_account_file and package_name, and in the Play Console let that account view financial data.")};
     const std::string subject(nameOf(provider));
     try {
         call();
@@ -89,7 +92,7 @@ void tryCall(Provider provider, std::string_view success, const std::function<vo
     } catch (const ApiError& error) {
         report({subject, Problem, fmt::format("{}.", error.what()),
                 error.trouble() == ApiTrouble::Outage
-                    ? "Check the network and the provider's address, or try again later."
+                    ? Lang::tr("Check the network and the provider's address, or try again later.")
                     : keyRemedies.at(static_cast<std::size_t>(provider))});
     }
 }
@@ -105,25 +108,27 @@ void examine(const Settings& settings, const Report& report) {
     const std::array configured{providers.stripe.has_value(), providers.apple.has_value(),
                                 providers.google.has_value()};
     if (std::ranges::none_of(configured, std::identity{}))
-        report({"providers", Warning, "None is configured, so no webhook is taken.",
-                "Add a [stripe], [apple] or [google] section."});
+        report({"providers", Warning, Lang::tr("None is configured, so no webhook is taken."),
+                Lang::tr("Add a [stripe], [apple] or [google] section.")});
     if (providers.stripe && !std::ranges::all_of(providers.stripe->webhookSecrets, [](const std::string& secret) {
             return secret.starts_with("whsec_");
         }))
-        report({"stripe", Problem, "A webhook secret does not begin with whsec_.",
-                "Copy the endpoint's signing secret, not an API key."});
+        report({"stripe", Problem, Lang::tr("A webhook secret does not begin with whsec_."),
+                Lang::tr("Copy the endpoint's signing secret, not an API key.")});
     if (providers.google)
         tryCall(
-            Provider::Google, "The keys that sign pushes can be fetched.",
+            Provider::Google, Lang::tr("The keys that sign pushes can be fetched."),
             [&] { google::probeKeys(*providers.google); }, report);
     for (const Provider provider : {Provider::Stripe, Provider::Apple, Provider::Google}) {
         if (providersWithCredentials(providers).contains(provider))
             tryCall(
-                provider, "The API accepts the credentials.", [&] { makeApi(provider, providers)->probe(); }, report);
+                provider, Lang::tr("The API accepts the credentials."), [&] { makeApi(provider, providers)->probe(); },
+                report);
         else if (configured.at(static_cast<std::size_t>(provider)))
-            report({std::string(nameOf(provider)), Warning, "There are no API credentials, so nothing is looked up.",
-                    provider == Provider::Stripe ? "Set stripe.api_key."
-                                                 : "Set apple.key_id, issuer_id and private_key_file."});
+            report({std::string(nameOf(provider)), Warning,
+                    Lang::tr("There are no API credentials, so nothing is looked up."),
+                    provider == Provider::Stripe ? Lang::tr("Set stripe.api_key.")
+                                                 : Lang::tr("Set apple.key_id, issuer_id and private_key_file.")});
     }
 }
 

@@ -1,10 +1,10 @@
+#include "core/model/lang.h"
 #include "core/outbox/sink.h"
 
 #include <QUrl>
 #include <amqp.h>
 #include <amqp_ssl_socket.h>
 #include <amqp_tcp_socket.h>
-#include <fmt/format.h>
 #include <openssl/ssl.h>
 #include <utility>
 
@@ -35,7 +35,7 @@ timeval toTimeval(Duration duration) {
 
 void check(int status) {
     if (status != AMQP_STATUS_OK)
-        throw BrokerLost(fmt::format("RabbitMQ: {}", amqp_error_string2(status)));
+        throw BrokerLost(Lang::tr("RabbitMQ: {}", amqp_error_string2(status)));
 }
 
 void throwIfClosing(const amqp_method_t& method) {
@@ -81,7 +81,7 @@ public:
             while (connection_ && readFrame(results_.empty() && !unconfirmed_.empty() ? longest : Duration{})) {
             }
             if (!unconfirmed_.empty() && unconfirmed_.begin()->second.deadline < Clock::now())
-                throw BrokerLost("RabbitMQ confirmed nothing in time");
+                throw BrokerLost(Lang::tr("RabbitMQ confirmed nothing in time"));
         });
         return std::exchange(results_, {});
     }
@@ -163,11 +163,11 @@ private:
         for (auto place = first; place != end; ++place) {
             const Published& message = place->second;
             if (!isTaken)
-                results_.push_back(
-                    {message.tag, SendOutcome::Unavailable, "RabbitMQ did not take the message; a queue may be full"});
+                results_.push_back({message.tag, SendOutcome::Unavailable,
+                                    Lang::tr("RabbitMQ did not take the message; a queue may be full")});
             else if (message.wasReturned)
                 results_.push_back({message.tag, SendOutcome::Rejected,
-                                    "Unroutable: no queue is bound to the exchange for this type"});
+                                    Lang::tr("Unroutable: no queue is bound to the exchange for this type")});
             else
                 results_.push_back({message.tag});
         }

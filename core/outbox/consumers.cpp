@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/database/leases.h"
+#include "core/model/lang.h"
 
 #include <QByteArrayList>
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace {
 
 void requireKnown(Connection& database, const std::string& consumer) {
     if (!database.scalar("SELECT paused FROM consumers WHERE name = ?", {consumer}))
-        throw InputError(fmt::format("there is no consumer \"{}\"", consumer));
+        throw InputError(Lang::tr("there is no consumer \"{}\"", consumer));
 }
 
 } // namespace
@@ -60,7 +61,7 @@ void setPaused(Connection& database, const std::string& consumer, bool paused) {
 std::int64_t forgetConsumer(Connection& database, const std::string& consumer) {
     requireKnown(database, consumer);
     if (!liveLeases(database, {relayResource(consumer)}).empty())
-        throw InputError("a relay still serves it; take it out of the configuration first");
+        throw InputError(Lang::tr("a relay still serves it; take it out of the configuration first"));
     database.execute("DELETE FROM consumers WHERE name = ?", {consumer});
     database.execute("DELETE FROM leases WHERE resource = ?", {relayResource(consumer)});
     database.execute("DELETE FROM lag_samples WHERE consumer = ?", {consumer});

@@ -1,5 +1,6 @@
 #include "core/outbox/dispatches.h"
 
+#include "core/model/lang.h"
 #include "core/outbox/messages.h"
 
 #include <algorithm>
@@ -15,16 +16,16 @@ constexpr std::string_view withCustomer =
 
 Listing dispatchListing(Listing listing, std::string_view state, std::initializer_list<SelectedColumn> own) {
     std::vector<SelectedColumn> columns{
-        {{"id", "Message", Count}, "o.id"},
-        {{"created_at", "Created", Time, true}, "o.created_at"},
-        {{"state", "State", FieldType::Status, true}, state},
-        {{"type", "Type", Text, true}, "o.type"},
-        {{"customer", "Customer", Text, true},
+        {{"id", Lang::tr("Message"), Count}, "o.id"},
+        {{"created_at", Lang::tr("Created"), Time, true}, "o.created_at"},
+        {{"state", Lang::tr("State"), FieldType::Status, true}, state},
+        {{"type", Lang::tr("Type"), Text, true}, "o.type"},
+        {{"customer", Lang::tr("Customer"), Text, true},
          "COALESCE(r.customer_name, c.customer_name, r.customer_email, c.customer_email, r.customer)"},
-        {{"record", "Record", Id, true}, "o.record_id"},
+        {{"record", Lang::tr("Record"), Id, true}, "o.record_id"},
     };
     columns.insert(columns.end(), own);
-    columns.push_back({{"error", "Last error", Text, true}, "p.last_error"});
+    columns.push_back({{"error", Lang::tr("Last error"), Text, true}, "p.last_error"});
     listing.sql.from += withCustomer;
     listing.sql.provider = "o.provider";
     return withMessageIds(withSelectedColumns(std::move(listing), columns, "o.record_id, o.provider, o.kind"));
@@ -56,20 +57,21 @@ std::map<std::int64_t, std::vector<Dispatch>> dispatchesOf(Connection& database,
 }
 
 Listing queueListing(const std::optional<std::string>& consumer) {
-    return dispatchListing({.name = "queue",
-                            .statuses = {"ready", "retrying", "held", "dead"},
-                            .sql = {.from = "pending p LEFT JOIN outbox o ON o.id = p.message",
-                                    .where = consumer ? "p.consumer = ?" : "",
-                                    .number = "p.seq",
-                                    .time = "p.created_at",
-                                    .status = "p.state",
-                                    .order = "p.seq",
-                                    .values = consumer ? Values{*consumer} : Values{}}},
-                           "p.state",
-                           {{{"consumer", "Consumer", Text, !consumer}, "p.consumer"},
-                            {{"number", "Number", Count, !consumer}, "p.seq"},
-                            {{"attempts", "Attempts", Count}, "p.attempts"},
-                            {{"next_at", "Next try", Time}, "CASE WHEN p.state = 'retrying' THEN p.next_at END"}});
+    return dispatchListing(
+        {.name = "queue",
+         .statuses = {"ready", "retrying", "held", "dead"},
+         .sql = {.from = "pending p LEFT JOIN outbox o ON o.id = p.message",
+                 .where = consumer ? "p.consumer = ?" : "",
+                 .number = "p.seq",
+                 .time = "p.created_at",
+                 .status = "p.state",
+                 .order = "p.seq",
+                 .values = consumer ? Values{*consumer} : Values{}}},
+        "p.state",
+        {{{"consumer", Lang::tr("Consumer"), Text, !consumer}, "p.consumer"},
+         {{"number", Lang::tr("Number"), Count, !consumer}, "p.seq"},
+         {{"attempts", Lang::tr("Attempts"), Count}, "p.attempts"},
+         {{"next_at", Lang::tr("Next try"), Time}, "CASE WHEN p.state = 'retrying' THEN p.next_at END"}});
 }
 
 Listing spikeListing(const std::string& consumer, Instant from, Instant to, Duration longestWait) {
@@ -84,7 +86,7 @@ Listing spikeListing(const std::string& consumer, Instant from, Instant to, Dura
               .time = "o.created_at",
               .values = {consumer, consumer, from - longestWait - 10s, to, from, longestWait / 4}}},
         "CASE WHEN p.seq IS NOT NULL THEN p.state WHEN s.skipped = 1 THEN 'skipped' ELSE 'delivered' END",
-        {{{"delivered_at", "Delivered", Time, true}, "s.sent_at"}});
+        {{{"delivered_at", Lang::tr("Delivered"), Time, true}, "s.sent_at"}});
 }
 
 } // namespace paydesk

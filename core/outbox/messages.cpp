@@ -1,6 +1,7 @@
 #include "core/outbox/messages.h"
 
 #include "core/listing/json_output.h"
+#include "core/model/lang.h"
 #include "core/outbox/consumers.h"
 
 #include <QByteArrayView>
@@ -69,13 +70,13 @@ const Listing& outboxListing() {
     using enum FieldType;
     static const Listing listing = withMessageIds(withSelectedColumns(
         {.name = "outbox", .sql = {.from = "outbox", .number = "id", .time = "created_at", .provider = "provider"}},
-        {{{"id", "Message", Count, true}, "id"},
-         {{"created_at", "Created", Time, true}, "created_at"},
-         {{"type", "Type", Text, true}, "type"},
-         {{"provider", "Provider", Word, true}, "provider"},
-         {{"record", "Record", Id, true}, "record_id"},
-         {{"version", "Version", Count, true}, "version"},
-         {{"live", "Live", Flag}, "live"}},
+        {{{"id", Lang::tr("Message"), Count, true}, "id"},
+         {{"created_at", Lang::tr("Created"), Time, true}, "created_at"},
+         {{"type", Lang::tr("Type"), Text, true}, "type"},
+         {{"provider", Lang::tr("Provider"), Word, true}, "provider"},
+         {{"record", Lang::tr("Record"), Id, true}, "record_id"},
+         {{"version", Lang::tr("Version"), Count, true}, "version"},
+         {{"live", Lang::tr("Live"), Flag}, "live"}},
         "record_id, provider, kind"));
     return listing;
 }

@@ -2,12 +2,12 @@
 
 #include "core/base/clock.h"
 #include "core/base/errors.h"
+#include "core/model/lang.h"
 #include "core/outbox/consumers.h"
 #include "core/outbox/dispatches.h"
 #include "core/outbox/messages.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace paydesk {
 
@@ -16,7 +16,7 @@ std::vector<Redelivery> planRedeliveries(Connection& database, const std::vector
     auto subscribers = loadSubscribers(database);
     std::erase_if(subscribers, [&](const Subscriber& one) { return consumer && one.name != consumer; });
     if (consumer && subscribers.empty())
-        throw InputError(fmt::format("there is no consumer \"{}\"", *consumer));
+        throw InputError(Lang::tr("there is no consumer \"{}\"", *consumer));
     auto dispatches = dispatchesOf(database, messages);
     std::map<std::int64_t, Redelivery> stored;
     database.select(
@@ -28,12 +28,13 @@ std::vector<Redelivery> planRedeliveries(Connection& database, const std::vector
                             row.integer(3),
                             RecordKey{row.text(5), row.get<Provider>(6), row.get<Kind>(7)},
                             {},
-                            consumer ? "The consumer does not take such messages." : "No consumer has had it."};
+                            consumer ? Lang::tr("The consumer does not take such messages.")
+                                     : Lang::tr("No consumer has had it.")};
             const auto& earlier = dispatches[plan.message];
             for (const Subscriber& subscriber : subscribers) {
                 const auto had = std::ranges::find(earlier, subscriber.name, &Dispatch::consumer);
                 if (had != earlier.end() && !isOneOf(had->state, DispatchState::Delivered, DispatchState::Skipped))
-                    plan.hindrance = "It is still on its way.";
+                    plan.hindrance = Lang::tr("It is still on its way.");
                 else if (had != earlier.end() || (consumer && subscriber.wants(plan.type, row.get<bool>(4))))
                     plan.consumers.push_back(subscriber.name);
             }
@@ -43,7 +44,7 @@ std::vector<Redelivery> planRedeliveries(Connection& database, const std::vector
     for (const std::int64_t message : messages)
         plans.push_back(stored.contains(message)
                             ? stored.at(message)
-                            : Redelivery{.message = message, .hindrance = "The message has been pruned."});
+                            : Redelivery{.message = message, .hindrance = Lang::tr("The message has been pruned.")});
     return plans;
 }
 

@@ -1,6 +1,7 @@
 #include "core/providers/jws.h"
 
 #include "core/base/openssl.h"
+#include "core/model/lang.h"
 
 #include <QByteArray>
 #include <openssl/core_names.h>
@@ -46,7 +47,7 @@ Key privateKeyFromPem(std::string_view pem) {
     Key key(PEM_read_bio_PrivateKey(input.get(), nullptr, noPassphrase, nullptr), EVP_PKEY_free);
     ERR_clear_error();
     if (!key)
-        throw InputError("no private key in PEM form, without a passphrase");
+        throw InputError(Lang::tr("no private key in PEM form, without a passphrase"));
     return key;
 }
 
@@ -61,7 +62,7 @@ Key rsaKeyFrom(std::string_view modulus, std::string_view exponent) {
     EVP_PKEY* key = nullptr;
     if (BN_num_bits(n.get()) < 2048 || EVP_PKEY_fromdata_init(context.get()) != 1 ||
         EVP_PKEY_fromdata(context.get(), &key, EVP_PKEY_PUBLIC_KEY, parameters.get()) != 1)
-        throw InputError("no RSA key of at least 2048 bits");
+        throw InputError(Lang::tr("no RSA key of at least 2048 bits"));
     return {key, EVP_PKEY_free};
 }
 
@@ -69,7 +70,7 @@ Jws::Jws(std::string_view compact) {
     const std::size_t first = compact.find('.');
     const std::size_t last = compact.rfind('.');
     if (first == last || compact.find('.', first + 1) != last)
-        throw InputError("a JWS has three parts");
+        throw InputError(Lang::tr("a JWS has three parts"));
     header_ = compact.substr(0, first);
     payload_ = compact.substr(first + 1, last - first - 1);
     signature_ = compact.substr(last + 1);
@@ -105,7 +106,7 @@ std::string signJws(const json::value& header, const json::value& payload, const
     const Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(EVP_MD_CTX_new());
     if (EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, key.get()) != 1 ||
         EVP_DigestSign(context.get(), bufferOf(signature), &size, bytesOf(text), text.size()) != 1)
-        throw InputError("the private key cannot sign");
+        throw InputError(Lang::tr("the private key cannot sign"));
     signature.resize(size);
     return text + '.' + toBase64Url(isP256(key) ? toRaw(signature) : signature);
 }
@@ -125,7 +126,7 @@ std::string fromBase64(std::string_view text) {
     standard.append((4 - standard.size() % 4) % 4, 'A');
     std::string bytes(standard.size() / 4 * 3, '\0');
     if (EVP_DecodeBlock(bufferOf(bytes), bytesOf(standard), static_cast<int>(standard.size())) != std::ssize(bytes))
-        throw InputError("not base64");
+        throw InputError(Lang::tr("not base64"));
     bytes.resize(size);
     return bytes;
 }

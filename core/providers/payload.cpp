@@ -1,6 +1,7 @@
 #include "core/providers/payload.h"
 
 #include "core/base/crypto.h"
+#include "core/model/lang.h"
 #include "core/providers/apple/parser.h"
 #include "core/providers/apple/signed_data.h"
 #include "core/providers/google/parser.h"
@@ -10,7 +11,6 @@
 
 #include <QRegularExpression>
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace paydesk {
 
@@ -35,7 +35,7 @@ Parsed parsePayload(Provider provider, const json::value& payload) {
         parsed.facts.clear();
         parsed.lookup.reset();
         parsed.hasFailed = true;
-        parsed.note = fmt::format("Not understood: {}.", error.what());
+        parsed.note = Lang::tr("Not understood: {}.", error.what());
     }
     if (parsed.eventId.empty())
         parsed.eventId = "sha256:" + toHex(sha256(json::serialize(payload)).substr(0, 16));
@@ -81,7 +81,7 @@ std::optional<Instant> askedAtOf(JsonView payload) {
 std::optional<std::string> idIn(JsonView place) {
     auto id = place.text();
     if (id && id->size() > longestId)
-        place.refuse(fmt::format("at most {} bytes long", longestId));
+        place.refuse(Lang::tr("at most {} bytes long", longestId));
     return id;
 }
 
@@ -89,14 +89,14 @@ std::optional<Currency> currencyIn(JsonView place) {
     const auto code = place.text();
     const auto currency = code ? Currency::parse(*code) : std::nullopt;
     if (code && !currency)
-        place.refuse("three letters");
+        place.refuse(Lang::tr("three letters"));
     return currency;
 }
 
 std::optional<Instant> millisecondsIn(JsonView place) {
     const auto count = place.looseInteger();
     if (count && (*count < 0 || *count / 1000 > toSeconds(lastInstant)))
-        place.refuse("a time in milliseconds since 1970");
+        place.refuse(Lang::tr("a time in milliseconds since 1970"));
     return count ? std::optional(Instant(std::chrono::milliseconds(*count))) : std::nullopt;
 }
 

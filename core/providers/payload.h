@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/model/facts.h"
+#include "core/model/lang.h"
 
 // The seam between the providers and everything else: payloads go in, facts come out.
 namespace paydesk {
@@ -58,7 +59,7 @@ Value lookUp(JsonView place, const std::array<std::pair<std::string_view, Value>
         if (place.is(name))
             return value;
     }
-    throw InputError("unknown status \"" + place.requiredText().substr(0, 60) + '"');
+    throw InputError(Lang::tr("unknown status \"{}\"", place.requiredText().substr(0, 60)));
 }
 
 } // namespace paydesk

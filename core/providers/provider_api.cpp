@@ -1,10 +1,9 @@
 #include "core/providers/provider_api.h"
 
+#include "core/model/lang.h"
 #include "core/providers/apple/api.h"
 #include "core/providers/google/api.h"
 #include "core/providers/stripe/api.h"
-
-#include <fmt/format.h>
 
 namespace paydesk {
 
@@ -14,8 +13,8 @@ std::pair<Instant, std::optional<std::string>> HistoryWindow::within(std::chrono
     const Instant oldest = now - kept + 1h;
     if (since >= oldest)
         return {*since, std::nullopt};
-    return {oldest, fmt::format("{} only for {} days, so nothing from before {} is found.", what, kept.count(),
-                                timeMark(oldest))};
+    return {oldest,
+            Lang::tr("{} only for {} days, so nothing from before {} is found.", what, kept.count(), timeMark(oldest))};
 }
 
 std::set<Provider> providersWithCredentials(const ProviderSettings& settings) {

@@ -1,6 +1,7 @@
 #include "core/recording/batch.h"
 
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/recording/lookups.h"
 
 #include <algorithm>
@@ -72,7 +73,7 @@ std::vector<Receipt> Batch::record(Versions& seen) {
     queueLookups(context_.database, std::vector(signalled_.begin(), signalled_.end()), occasion.announce, {});
     auto receipts = journal_.write();
     if (!earlier.records.empty())
-        Recorder(context_.database, {}).erase(earlier, "an earlier erasure");
+        Recorder(context_.database, {}).erase(earlier, Lang::tr("an earlier erasure"));
     if (occasion.beforeCommit)
         occasion.beforeCommit(receipts, !conflicts_.empty());
     return receipts;
@@ -111,7 +112,7 @@ void Batch::process(std::size_t index) {
     for (const Fact& fact : parsed.facts) {
         if (const auto leased = leaseHolders_.empty() ? leaseHolders_.end() : leaseHolders_.find(toString(fact.record));
             leased != leaseHolders_.end()) {
-            journal_.defer(index, leased->first, fmt::format("Waiting: {} is working on this record.", leased->second),
+            journal_.defer(index, leased->first, Lang::tr("Waiting: {} is working on this record.", leased->second),
                            context_.occasion.announce);
             if (!delivery.storedAs)
                 noteOnRecords(index);
@@ -144,7 +145,7 @@ void Batch::awaitLookup(std::size_t index) {
     const auto& lookup = deliveries_[index].parsed.lookup;
     if (!lookup || !context_.canLookUp.contains(lookup->provider))
         return;
-    journal_.defer(index, toString(*lookup), "Waiting: the provider is being asked what changed.",
+    journal_.defer(index, toString(*lookup), Lang::tr("Waiting: the provider is being asked what changed."),
                    context_.occasion.announce, Awaits::Lookup);
     signalled_.insert(*lookup);
 }
@@ -184,7 +185,8 @@ void Batch::apply(std::size_t index) {
             records_.accept(key, std::move(decision), origin);
         });
     for (const RecordKey& key : unreached)
-        records_.note(key, Verdict::Informational, "For information: it does not change this record.", origin);
+        records_.note(key, Verdict::Informational, Lang::tr("For information: it does not change this record."),
+                      origin);
     journal_.settle(index, result.verdict, std::move(result.reason));
 }
 

@@ -1,6 +1,7 @@
 #include "core/recording/check.h"
 
 #include "core/listing/json_output.h"
+#include "core/model/lang.h"
 #include "core/recording/rebuild.h"
 
 #include <algorithm>
@@ -21,10 +22,10 @@ void compare(const Record& stored, const Record& expected, const Report& report)
         const FieldValue is = field.read(stored, {});
         const FieldValue shouldBe = field.read(expected, {});
         if (is != shouldBe)
-            differences.push_back(fmt::format("{} is {}, not {}", field.column.name, json::serialize(toJson(is)),
-                                              json::serialize(toJson(shouldBe))));
+            differences.push_back(Lang::tr("{} is {}, not {}", field.column.name, json::serialize(toJson(is)),
+                                           json::serialize(toJson(shouldBe))));
     }
-    report({toString(stored.key), fmt::format("differs from its journal: {}", fmt::join(differences, "; "))});
+    report({toString(stored.key), Lang::tr("differs from its journal: {}", fmt::join(differences, "; "))});
 }
 
 void explain(const Rebuilding& plan, const Report& report) {
@@ -41,12 +42,12 @@ void explain(const Rebuilding& plan, const Report& report) {
             found != plan.stored.claims.end())
             compare(*found, claim, report);
         else if (claim.status)
-            report({toString(claim.key), "is in the journal, but has no record"});
+            report({toString(claim.key), Lang::tr("is in the journal, but has no record")});
     }
     for (const Record& claim : plan.stored.claims) {
         if (claim.status &&
             std::ranges::find(plan.rebuilt.claims, claim.key, &Record::key) == plan.rebuilt.claims.end())
-            report({toString(claim.key), "has a record, but is not in its payment's journal"});
+            report({toString(claim.key), Lang::tr("has a record, but is not in its payment's journal")});
     }
 }
 
@@ -68,34 +69,36 @@ std::int64_t checkRecords(Connection& database, const Report& report) {
 }
 
 struct Invariant {
-    std::string_view subject;
-    std::string_view problem;
+    std::string subject;
+    std::string problem;
     std::string_view offenders;
 };
 
-constexpr std::array invariants{
-    Invariant{"message number", "announces a capture that another message announces too",
-              "SELECT MIN(id) FROM outbox WHERE type = 'payment.captured' GROUP BY owner HAVING COUNT(*) > 1"},
-    Invariant{"message number", "is queued, but not in the outbox",
-              "SELECT p.message FROM pending p LEFT JOIN outbox o ON o.id = p.message WHERE o.id IS NULL"},
-    Invariant{
-        "delivery", "is in a timeline, but not in the journal",
-        "SELECT t.delivery FROM timeline t LEFT JOIN deliveries d ON d.id = t.delivery WHERE t.delivery IS NOT NULL AND d.id IS NULL"},
-    Invariant{"delivery", "is in the inbox, but not in the journal",
-              "SELECT i.delivery FROM inbox i LEFT JOIN deliveries d ON d.id = i.delivery WHERE d.id IS NULL"},
-    Invariant{"delivery", "has lost its payload",
-              "SELECT id FROM deliveries WHERE payload IS NULL AND verdict NOT IN ('duplicate', 'rejected')"},
-    Invariant{
-        "delivery", "is waiting, but in no queue",
-        "SELECT d.id FROM deliveries d LEFT JOIN deferred q ON q.delivery = d.id WHERE d.verdict = 'waiting' AND q.delivery IS NULL"},
-    Invariant{
-        "delivery", "was applied to a record that does not exist",
-        "SELECT d.id FROM deliveries d LEFT JOIN records r ON r.id = d.record_id AND r.provider = d.provider AND r.kind = d.record_kind "
-        "WHERE d.verdict = 'applied' AND r.num IS NULL"},
-    Invariant{"record number", "has a version that its timeline does not explain",
-              "SELECT r.num FROM records r WHERE r.kind NOT IN ('refund', 'dispute') AND r.version <> "
-              "(SELECT COUNT(*) FROM timeline t WHERE t.owner = r.num AND t.verdict = 'applied')"},
-};
+std::vector<Invariant> invariants() {
+    return {
+        Invariant{Lang::tr("message number"), Lang::tr("announces a capture that another message announces too"),
+                  "SELECT MIN(id) FROM outbox WHERE type = 'payment.captured' GROUP BY owner HAVING COUNT(*) > 1"},
+        Invariant{Lang::tr("message number"), Lang::tr("is queued, but not in the outbox"),
+                  "SELECT p.message FROM pending p LEFT JOIN outbox o ON o.id = p.message WHERE o.id IS NULL"},
+        Invariant{
+            Lang::tr("delivery"), Lang::tr("is in a timeline, but not in the journal"),
+            "SELECT t.delivery FROM timeline t LEFT JOIN deliveries d ON d.id = t.delivery WHERE t.delivery IS NOT NULL AND d.id IS NULL"},
+        Invariant{Lang::tr("delivery"), Lang::tr("is in the inbox, but not in the journal"),
+                  "SELECT i.delivery FROM inbox i LEFT JOIN deliveries d ON d.id = i.delivery WHERE d.id IS NULL"},
+        Invariant{Lang::tr("delivery"), Lang::tr("has lost its payload"),
+                  "SELECT id FROM deliveries WHERE payload IS NULL AND verdict NOT IN ('duplicate', 'rejected')"},
+        Invariant{
+            Lang::tr("delivery"), Lang::tr("is waiting, but in no queue"),
+            "SELECT d.id FROM deliveries d LEFT JOIN deferred q ON q.delivery = d.id WHERE d.verdict = 'waiting' AND q.delivery IS NULL"},
+        Invariant{
+            Lang::tr("delivery"), Lang::tr("was applied to a record that does not exist"),
+            "SELECT d.id FROM deliveries d LEFT JOIN records r ON r.id = d.record_id AND r.provider = d.provider AND r.kind = d.record_kind "
+            "WHERE d.verdict = 'applied' AND r.num IS NULL"},
+        Invariant{Lang::tr("record number"), Lang::tr("has a version that its timeline does not explain"),
+                  "SELECT r.num FROM records r WHERE r.kind NOT IN ('refund', 'dispute') AND r.version <> "
+                  "(SELECT COUNT(*) FROM timeline t WHERE t.owner = r.num AND t.verdict = 'applied')"},
+    };
+}
 
 } // namespace
 
@@ -109,12 +112,12 @@ CheckResult checkDatabase(Connection& database, const Report& onViolation) {
         if (!database.address().isShared()) {
             database.select("PRAGMA integrity_check", {}, [&](const SqlRow& row) {
                 if (row.bytes(0) != "ok")
-                    report({"file", row.text(0)});
+                    report({Lang::tr("file"), row.text(0)});
             });
         }
-        for (const Invariant& invariant : invariants) {
+        for (const Invariant& invariant : invariants()) {
             database.select(invariant.offenders, {}, [&](const SqlRow& row) {
-                report({fmt::format("{} {}", invariant.subject, row.integer(0)), std::string(invariant.problem)});
+                report({fmt::format("{} {}", invariant.subject, row.integer(0)), invariant.problem});
             });
         }
         result.records = checkRecords(database, report);

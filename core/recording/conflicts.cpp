@@ -1,5 +1,6 @@
 #include "core/recording/conflicts.h"
 
+#include "core/model/lang.h"
 #include "core/recording/lists.h"
 
 namespace paydesk {
@@ -33,14 +34,14 @@ const Listing& conflictListing() {
         {.name = "conflicts",
          .statuses = {outcomes.begin(), outcomes.end()},
          .sql = {.from = "conflicts", .number = "id", .time = "met_at", .status = "outcome", .provider = "provider"}},
-        {{{"at", "When", Time, true}, "met_at"},
-         {{"outcome", "Outcome", FieldType::Status, true}, "outcome"},
-         {{"provider", "Provider", Word}, "provider"},
-         {{"record", "Record", Id, true}, "record_id"},
-         {{"loser", "Loser", Text, true}, "loser"},
-         {{"expected_version", "Saw version", Count, true}, "expected_version"},
-         {{"winner", "Winner", Text, true}, "winner"},
-         {{"found_version", "Found version", Count, true}, "found_version"}},
+        {{{"at", Lang::tr("When"), Time, true}, "met_at"},
+         {{"outcome", Lang::tr("Outcome"), FieldType::Status, true}, "outcome"},
+         {{"provider", Lang::tr("Provider"), Word}, "provider"},
+         {{"record", Lang::tr("Record"), Id, true}, "record_id"},
+         {{"loser", Lang::tr("Loser"), Text, true}, "loser"},
+         {{"expected_version", Lang::tr("Saw version"), Count, true}, "expected_version"},
+         {{"winner", Lang::tr("Winner"), Text, true}, "winner"},
+         {{"found_version", Lang::tr("Found version"), Count, true}, "found_version"}},
         "record_id, provider, kind");
     return listing;
 }

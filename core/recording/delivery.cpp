@@ -1,9 +1,9 @@
 #include "core/recording/delivery.h"
 
 #include "core/base/crypto.h"
+#include "core/model/lang.h"
 
 #include <QFile>
-#include <fmt/format.h>
 #include <zstd.h>
 
 namespace paydesk {
@@ -26,13 +26,13 @@ template <class Type> using Owned = std::unique_ptr<Type, std::size_t (*)(Type*)
 
 std::size_t checked(std::size_t result) {
     if (ZSTD_isError(result) != 0)
-        throw std::runtime_error(fmt::format("a stored payload is damaged: {}", ZSTD_getErrorName(result)));
+        throw std::runtime_error(Lang::tr("a stored payload is damaged: {}", ZSTD_getErrorName(result)));
     return result;
 }
 
 Parsed unreadable(std::string_view text, std::string_view why) {
     return {.eventId = "sha256:" + toHex(sha256(text).substr(0, 16)),
-            .note = fmt::format("Not understood: {}.", why),
+            .note = Lang::tr("Not understood: {}.", why),
             .hasFailed = true};
 }
 
@@ -52,7 +52,7 @@ std::string unpackPayload(std::string_view packed) {
         ZSTD_createDDict(dictionary().data(), static_cast<std::size_t>(dictionary().size())), ZSTD_freeDDict);
     thread_local const Owned<ZSTD_DCtx> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
     if (!packed.starts_with(firstDictionary))
-        throw std::runtime_error("a stored payload has an unknown format");
+        throw std::runtime_error(Lang::tr("a stored payload has an unknown format"));
     packed.remove_prefix(1);
     std::string text(checked(ZSTD_getFrameContentSize(packed.data(), packed.size())), '\0');
     checked(ZSTD_decompress_usingDDict(context.get(), text.data(), text.size(), packed.data(), packed.size(),

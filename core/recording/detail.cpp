@@ -1,5 +1,6 @@
 #include "core/recording/detail.h"
 
+#include "core/model/lang.h"
 #include "core/model/merging.h"
 #include "core/recording/delivery.h"
 #include "core/recording/record_rows.h"
@@ -82,7 +83,7 @@ void loadTimeline(Connection& database, const Record& owner, int most, RecordDet
         entry.position = -entry.position;
         entry.version = place == detail.timeline.begin() ? 0 : std::prev(place)->version;
         entry.changes.clear();
-        entry.reason = "Kept until the invoice was linked to this payment.";
+        entry.reason = Lang::tr("Kept until the invoice was linked to this payment.");
         detail.timeline.insert(place, std::move(entry));
     }
 }

@@ -1,9 +1,9 @@
 #include "core/recording/entry_reader.h"
 
 #include "core/base/json.h"
+#include "core/model/lang.h"
 #include "core/model/names.h"
 
-#include <fmt/format.h>
 #include <utility>
 
 namespace paydesk {
@@ -133,9 +133,9 @@ std::optional<RawEntry> EntryReader::next() {
             return entry;
         } else {
             entry.error = ending == Ending::TooLarge
-                              ? fmt::format("the entry is larger than {} MiB", largestEntryBytes >> 20U)
-                          : byte == '{' ? "the object is cut short, or has an unclosed quote or bracket"
-                                        : "expected a JSON object here";
+                              ? Lang::tr("the entry is larger than {} MiB", largestEntryBytes >> 20U)
+                          : byte == '{' ? Lang::tr("the object is cut short, or has an unclosed quote or bracket")
+                                        : Lang::tr("expected a JSON object here");
             skipToNextEntry(column());
             if (peek() < 0)
                 open_.clear();
@@ -145,7 +145,7 @@ std::optional<RawEntry> EntryReader::next() {
     if (open_.empty())
         return std::nullopt;
     open_.clear();
-    return RawEntry{.line = line_, .error = "the file ends inside an array, so it may be cut short"};
+    return RawEntry{.line = line_, .error = Lang::tr("the file ends inside an array, so it may be cut short")};
 }
 
 } // namespace paydesk

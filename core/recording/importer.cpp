@@ -1,13 +1,13 @@
 #include "core/recording/importer.h"
 
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/recording/entry_reader.h"
 #include "core/recording/recorder.h"
 
 #include <QFile>
 #include <QFileInfo>
 #include <QStringDecoder>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <future>
@@ -32,7 +32,7 @@ struct Portion {
 class FileReader {
 public:
     explicit FileReader(const std::string& path)
-        : name_(path == "-" ? "standard input" : path), file_(QString::fromStdString(path)) {
+        : name_(path == "-" ? Lang::tr("standard input") : path), file_(QString::fromStdString(path)) {
         if (!(path == "-" ? file_.open(stdin, QIODevice::ReadOnly) : file_.open(QIODevice::ReadOnly)))
             failure_ = file_.errorString().toStdString();
     }
@@ -65,8 +65,8 @@ private:
             throw InputError(entry.error);
         json::value payload = parseJson(entry.text);
         const Provider provider = openImported(payload);
-        portion.deliveries.push_back(
-            prepareDelivery(provider, Source::Import, std::move(payload), "imported, not verified", systemNow()));
+        portion.deliveries.push_back(prepareDelivery(provider, Source::Import, std::move(payload),
+                                                     Lang::tr("imported, not verified"), systemNow()));
         portion.lines.push_back(entry.line);
     }
 

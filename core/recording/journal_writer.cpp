@@ -1,6 +1,7 @@
 #include "core/recording/journal_writer.h"
 
 #include "core/base/crypto.h"
+#include "core/model/lang.h"
 
 #include <algorithm>
 
@@ -69,7 +70,7 @@ void JournalWriter::claimNew() {
     for (std::size_t index = 0; index < deliveries_.size(); ++index) {
         const Delivery& delivery = deliveries_[index];
         if (isNew(delivery) && firsts.at({inboxKeyOf(delivery), delivery.provider}) != idOf(index))
-            settle(index, Verdict::Duplicate, "Ignored: this event had arrived before.");
+            settle(index, Verdict::Duplicate, Lang::tr("Ignored: this event had arrived before."));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "core/recording/lists.h"
 
+#include "core/model/lang.h"
 #include "core/recording/record_rows.h"
 
 #include <fmt/format.h>
@@ -54,7 +55,7 @@ Listing keyListing(Kind kind, bool withUnlisted) {
     listing.columns.clear();
     if (withUnlisted)
         listing.sql.listed.clear();
-    return withSelectedColumns(std::move(listing), {{{"number", "Number", FieldType::Count}, "r.num"}},
+    return withSelectedColumns(std::move(listing), {{{"number", Lang::tr("Number"), FieldType::Count}, "r.num"}},
                                "r.id, r.provider, r.kind");
 }
 
@@ -70,18 +71,18 @@ const Listing& deliveryListing() {
                  .status = "verdict",
                  .provider = "provider",
                  .matchable = {{"type", "type"}, {"api_version", "api_version"}, {"parser_version", "parser"}}}},
-        {{{"id", "Id", Count}, "id"},
-         {{"received_at", "Arrived", Time, true}, "received_at"},
-         {{"provider", "Provider", Word, true}, "provider"},
-         {{"verdict", "Verdict", FieldType::Status, true}, "verdict"},
-         {{"type", "Type", Text, true}, "type"},
-         {{"record", "Record", Id, true}, "record_id"},
-         {{"event_id", "Event", Id}, "event_id"},
-         {{"source", "Source", Word}, "source"},
-         {{"occurred_at", "Happened", Time}, "occurred_at"},
-         {{"api_version", "API version", Text}, "api_version"},
-         {{"parser_version", "Parser", Count}, "parser"},
-         {{"reason", "Reason", Sentence}, "reason"}},
+        {{{"id", Lang::tr("Id"), Count}, "id"},
+         {{"received_at", Lang::tr("Arrived"), Time, true}, "received_at"},
+         {{"provider", Lang::tr("Provider"), Word, true}, "provider"},
+         {{"verdict", Lang::tr("Verdict"), FieldType::Status, true}, "verdict"},
+         {{"type", Lang::tr("Type"), Text, true}, "type"},
+         {{"record", Lang::tr("Record"), Id, true}, "record_id"},
+         {{"event_id", Lang::tr("Event"), Id}, "event_id"},
+         {{"source", Lang::tr("Source"), Word}, "source"},
+         {{"occurred_at", Lang::tr("Happened"), Time}, "occurred_at"},
+         {{"api_version", Lang::tr("API version"), Text}, "api_version"},
+         {{"parser_version", Lang::tr("Parser"), Count}, "parser"},
+         {{"reason", Lang::tr("Reason"), Sentence}, "reason"}},
         "record_id, provider, record_kind");
     return listing;
 }

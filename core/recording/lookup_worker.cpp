@@ -2,6 +2,7 @@
 
 #include "core/base/backoff.h"
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/providers/webhook.h"
 #include "core/recording/lookups.h"
 #include "core/recording/record_rows.h"
@@ -77,11 +78,11 @@ Duration LookupWorker::work(const Lease& lease, const std::stop_token& stop) {
     } catch (const NoLongerSilent&) {
         return {};
     } catch (const NotAuthentic& error) {
-        return handleFailure(
-            job, lease, ApiError(ApiTrouble::Refused, fmt::format("The answer is not authentic: {}", error.what())));
+        return handleFailure(job, lease,
+                             ApiError(ApiTrouble::Refused, Lang::tr("The answer is not authentic: {}", error.what())));
     } catch (const InputError& error) {
         return handleFailure(
-            job, lease, ApiError(ApiTrouble::Refused, fmt::format("The answer was not understood: {}", error.what())));
+            job, lease, ApiError(ApiTrouble::Refused, Lang::tr("The answer was not understood: {}", error.what())));
     }
     return {};
 }
@@ -90,14 +91,14 @@ void LookupWorker::ask(const Job& job, const Lease& lease, std::int64_t version,
     const Instant askedAt = systemNow();
     json::value answer = wrapAnswer(askedAt, api_->fetch(job.key, stop));
     Delivery delivery =
-        prepareDelivery(provider_, Source::Resync, std::move(answer), "fetched from the API", systemNow());
+        prepareDelivery(provider_, Source::Resync, std::move(answer), Lang::tr("fetched from the API"), systemNow());
     delivery.parsed.mentions.push_back(job.key);
     const auto conclude = [&](std::span<const Receipt> receipts, bool conflicted) {
         if (!job.announce &&
             database_.scalar<bool>("SELECT announce FROM lookups WHERE resource = ?", {lease.resource}) == true)
             throw NoLongerSilent();
         const Receipt& receipt = receipts.front();
-        settleWaiting(job, receipt.verdict, fmt::format("Looked up at {}. {}", timeMark(askedAt), receipt.reason));
+        settleWaiting(job, receipt.verdict, Lang::tr("Looked up at {}. {}", timeMark(askedAt), receipt.reason));
         // A token for a one-time product is no record: its deliveries lead to the payment that it turned out to be.
         if (const auto subject = delivery.parsed.subject(); job.key.kind == Kind::Purchase && !job.waiting.empty())
             database_.execute("UPDATE deliveries SET record_id = ?, record_kind = ? WHERE id IN (?*)",
@@ -134,12 +135,11 @@ Duration LookupWorker::handleFailure(const Job& job, const Lease& lease, const A
     database_.transaction([&] {
         fence(database_, lease);
         if (givesUp) {
-            recorder_.addRemark(job.key, Verdict::Failed, "look-up",
-                                fmt::format("The look-up failed: {}.", error.what()));
-            settleWaiting(job, Verdict::Failed, fmt::format("The look-up failed: {}.", error.what()));
+            recorder_.addRemark(job.key, Verdict::Failed, "look-up", Lang::tr("The look-up failed: {}.", error.what()));
+            settleWaiting(job, Verdict::Failed, Lang::tr("The look-up failed: {}.", error.what()));
             finish(lease);
         } else {
-            settleWaiting(job, Verdict::Waiting, fmt::format("Waiting: {}. It will be asked again.", error.what()));
+            settleWaiting(job, Verdict::Waiting, Lang::tr("Waiting: {}. It will be asked again.", error.what()));
             database_.execute(
                 "UPDATE lookups SET attempts = attempts + 1, due_at = {now} + ?, last_error = ? WHERE resource = ?",
                 {delay, error.what(), lease.resource});

@@ -1,6 +1,7 @@
 #include "core/recording/rebuild.h"
 
 #include "core/model/decide.h"
+#include "core/model/lang.h"
 #include "core/recording/delivery.h"
 #include "core/recording/policy.h"
 #include "core/recording/record_rows.h"
@@ -113,7 +114,7 @@ Rebuilding compare(const StoredRoot& root, Aggregate rebuilt, const std::map<Rec
         const Aggregate state = root.state ? decodeAggregate(*root.state) : Aggregate{};
         rebuilt.memory = state.memory;
         if (viewOf(key, state).root != root.record)
-            plan.stateProblem = "differs from its stored state";
+            plan.stateProblem = Lang::tr("differs from its stored state");
     } catch (const std::runtime_error& error) {
         plan.stateProblem = error.what();
         // What was announced is lost with it, and silence does less harm than goods shipped twice.

@@ -1,6 +1,7 @@
 #include "core/recording/recorder.h"
 
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/recording/batch.h"
 #include "core/recording/erasure.h"
 #include "core/recording/rebuild.h"
@@ -83,10 +84,10 @@ std::vector<Receipt> Recorder::record(std::span<const Delivery> deliveries, bool
             throw;
         if (isContention(error))
             return setAside(deliveries, announce, Verdict::Waiting,
-                            "Waiting: other writers held this record through three tries.");
+                            Lang::tr("Waiting: other writers held this record through three tries."));
         if (deliveries.size() == 1)
             return setAside(deliveries, announce, Verdict::Failed,
-                            fmt::format("Could not be recorded: {}.", error.what()));
+                            Lang::tr("Could not be recorded: {}.", error.what()));
     }
     auto receipts = record(deliveries.first(deliveries.size() / 2), announce);
     std::ranges::move(record(deliveries.subspan(deliveries.size() / 2), announce), std::back_inserter(receipts));
@@ -129,7 +130,7 @@ bool Recorder::amend(const RecordKey& key, const std::function<Decision(Aggregat
     WorkingSet records(database_, numbers);
     records.lock({key});
     if (!isOneOf(key.kind, Kind::Payment, Kind::Subscription) || !viewOf(key, records.aggregateOf(key)).root.status)
-        throw InputError(fmt::format("there is no {} payment or subscription {}", nameOf(key.provider), key.id));
+        throw InputError(Lang::tr("there is no {} payment or subscription {}", nameOf(key.provider), key.id));
     Decision decision = decide(records.takeAggregate(key));
     if (decision.verdict != Verdict::Applied)
         return false;
@@ -142,14 +143,14 @@ bool Recorder::amend(const RecordKey& key, const std::function<Decision(Aggregat
 bool Recorder::setArchived(const RecordKey& key, bool archived, const std::string& actor, const std::string& reason) {
     return amend(
         key, [&](Aggregate state) { return decideArchiving(key, std::move(state), archived); }, actor,
-        fmt::format("{}: {}", archived ? "Archived" : "Restored", reason));
+        archived ? Lang::tr("Archived: {}", reason) : Lang::tr("Restored: {}", reason));
 }
 
 bool Recorder::assign(const RecordKey& key, const std::string& account, const std::string& actor,
                       const std::string& reason) {
     return amend(
         key, [&](Aggregate state) { return decideAssignment(key, std::move(state), account); }, actor,
-        "Assigned: " + reason);
+        Lang::tr("Assigned: {}", reason));
 }
 
 void Recorder::erase(const Erasure& erasure, const std::string& actor) {
@@ -161,7 +162,7 @@ void Recorder::erase(const Erasure& erasure, const std::string& actor) {
     for (Rebuilding& plan : planRebuilds(database_, reached, false, Deciding::Always)) {
         if (plan.decision)
             records.accept(plan.stored.root.key, std::move(*plan.decision),
-                           {std::nullopt, systemNow(), actor, "The customer's personal data was erased."});
+                           {std::nullopt, systemNow(), actor, Lang::tr("The customer's personal data was erased.")});
     }
     records.write();
     eraseFromTimelines(database_, reached);

@@ -1,5 +1,6 @@
 #include "core/recording/working_set.h"
 
+#include "core/model/lang.h"
 #include "core/recording/search_terms.h"
 
 #include <algorithm>
@@ -55,7 +56,7 @@ public:
             return table;
         }();
         if (database.update(whole(), 2, moved_) + database.update(inPlace, 2, inPlace_) != count_)
-            throw DatabaseError(Trouble::Contention, "a record's version moved while it was being decided");
+            throw DatabaseError(Trouble::Contention, Lang::tr("a record's version moved while it was being decided"));
     }
 
 private:

@@ -1,6 +1,7 @@
 #include "core/recovery/preview.h"
 
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/outbox/redelivery.h"
 #include "core/recording/erasure.h"
 #include "core/recording/rebuild.h"
@@ -104,8 +105,9 @@ void Preview::count(RunItem& item, const Record& before, const Decision& decisio
     if (const Instant now = systemNow(); hasAccess(before, now) != hasAccess(after, now)) {
         const bool gains = hasAccess(after, now);
         ++(gains ? forecast.gainAccess : forecast.loseAccess);
-        item.note += fmt::format("{} {} access. ", after.customer ? "The customer " + *after.customer : "The customer",
-                                 gains ? "gains" : "loses");
+        const std::string who =
+            after.customer ? Lang::tr("The customer {}", *after.customer) : Lang::tr("The customer");
+        item.note += (gains ? Lang::tr("{} gains access.", who) : Lang::tr("{} loses access.", who)) + ' ';
     }
 }
 
@@ -128,7 +130,7 @@ void Preview::foresee(RunItem& item, const Parsed& parsed, bool isNew) {
                [&](const RecordKey&, Decision decision) { decisions.push_back(std::move(decision)); });
     if (isDamaged) {
         item.outcome = ItemOutcome::Failed;
-        item.note = "The record's stored state is damaged: rebuild it first.";
+        item.note = Lang::tr("The record's stored state is damaged: rebuild it first.");
         return;
     }
     const bool changes = std::ranges::any_of(decisions, [](const Decision& decision) {
@@ -160,13 +162,13 @@ void Preview::addReplays(const std::vector<std::int64_t>& deliveries) {
         "SELECT id, verdict, reason FROM deliveries WHERE id IN (?*) ORDER BY received_at, id", {deliveries},
         [](const SqlRow& row) { return Receipt{row.integer(0), row.get<Verdict>(1), row.text(2)}; });
     for (const Receipt& receipt : stored) {
-        RunItem item{.label = fmt::format("delivery {}", receipt.delivery), .delivery = receipt.delivery};
+        RunItem item{.label = Lang::tr("delivery {}", receipt.delivery), .delivery = receipt.delivery};
         if (isOneOf(receipt.verdict, Verdict::Rejected, Verdict::Waiting)) {
             item.outcome = ItemOutcome::Skipped;
-            item.note =
-                receipt.verdict == Verdict::Waiting
-                    ? "It is still waiting to be recorded."
-                    : "It failed verification, so it is never replayed and its body was not kept. " + receipt.reason;
+            item.note = receipt.verdict == Verdict::Waiting
+                            ? Lang::tr("It is still waiting to be recorded.")
+                            : Lang::tr("It failed verification, so it is never replayed and its body was not kept. {}",
+                                       receipt.reason);
         } else if (const auto found = parsed.find(receipt.delivery); found != parsed.end()) {
             const Parsed& again = found->second.parsed;
             const bool wasDecided = !isOneOf(receipt.verdict, Verdict::Failed, Verdict::Informational);
@@ -178,7 +180,7 @@ void Preview::addReplays(const std::vector<std::int64_t>& deliveries) {
             if (!wasDecided || again.occurredAt)
                 foresee(item, again, !wasDecided && (!again.facts.empty() || asksProvider));
             if (asksProvider)
-                item.note = "Its provider will be asked again, and what that changes cannot be foreseen.";
+                item.note = Lang::tr("Its provider will be asked again, and what that changes cannot be foreseen.");
         }
         add(std::move(item));
     }
@@ -243,7 +245,7 @@ void Preview::addRedeliveries(const std::vector<std::int64_t>& messages) {
             item.outcome = ItemOutcome::Changed;
             item.needsWrite = true;
             item.consumers = redelivery.consumers;
-            item.note = fmt::format("To {}.", fmt::join(redelivery.consumers, ", "));
+            item.note = Lang::tr("To {}.", fmt::join(redelivery.consumers, ", "));
             addMessage(run_.forecast, item.messages.emplace_back(redelivery.type));
         }
         add(std::move(item));

@@ -1,5 +1,6 @@
 #include "core/recovery/reconciler.h"
 
+#include "core/model/lang.h"
 #include "core/recovery/run_store.h"
 
 #include <fmt/format.h>
@@ -66,7 +67,7 @@ void Reconciler::backfill(Provider provider, Instant now) {
         createRun(
             database_,
             {.kind = RunKind::Backfill, .filter = {.provider = provider, .since = watermark, .until = now - headStart}},
-            actor, "The hourly search for missed events");
+            actor, Lang::tr("The hourly search for missed events"));
 }
 
 void Reconciler::resyncStuck(Instant now) {
@@ -110,7 +111,7 @@ void Reconciler::resyncStuck(Instant now) {
     choose("r.acknowledge_by < ? AND r.acknowledge_by > ?", {now + 72h - headStart, now - 24h});
     database_.execute("DELETE FROM reconciling WHERE next_at < ?", {now - std::chrono::days(14)});
     if (!spec.records.empty())
-        createRun(database_, spec, actor, "Open for too long, past its end, or not yet acknowledged");
+        createRun(database_, spec, actor, Lang::tr("Open for too long, past its end, or not yet acknowledged"));
 }
 
 } // namespace paydesk

@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/database/leases.h"
+#include "core/model/lang.h"
 #include "core/recovery/run_store.h"
 
 #include <fmt/format.h>
@@ -13,33 +14,31 @@ bool RunSpec::announces() const {
 }
 
 std::string RunSpec::describe() const {
-    const auto some = [](std::size_t count, const std::string& first, std::string_view plural) {
-        return count == 1 ? first : fmt::format("{} {}", count, plural);
-    };
     if (conflictsOf != 0)
-        return fmt::format("the conflicts of run {}", conflictsOf);
+        return Lang::tr("the conflicts of run {}", conflictsOf);
     if (!deliveries.empty())
-        return some(deliveries.size(), fmt::format("delivery {}", deliveries.front()), "deliveries");
+        return deliveries.size() == 1 ? Lang::tr("delivery {}", deliveries.front())
+                                      : Lang::tr("{} deliveries", deliveries.size());
     if (!records.empty())
-        return some(records.size(), records.front().id, "records");
+        return records.size() == 1 ? records.front().id : Lang::tr("{} records", records.size());
     if (!ids.empty())
-        return some(ids.size(), ids.front(), "ids");
+        return ids.size() == 1 ? ids.front() : Lang::tr("{} ids", ids.size());
     std::vector<std::string> parts;
     if (filter.provider)
         parts.emplace_back(nameOf(*filter.provider));
     if (recordKind)
-        parts.push_back(fmt::format("{}s", nameOf(*recordKind)));
+        parts.push_back(inWords(fmt::format("{}s", nameOf(*recordKind))));
     if (filter.status)
-        parts.push_back(*filter.status);
+        parts.push_back(inWords(*filter.status));
     for (const Match& match : filter.matching)
         parts.push_back(match.column + ' ' + match.value);
     if (filter.minAmount || filter.maxAmount)
-        parts.emplace_back("by amount");
+        parts.emplace_back(Lang::tr("by amount"));
     if (filter.since)
-        parts.push_back("since " + timeMark(*filter.since));
+        parts.push_back(Lang::tr("since {}", timeMark(*filter.since)));
     if (filter.until)
-        parts.push_back("until " + timeMark(*filter.until));
-    return parts.empty() ? "everything" : fmt::format("{}", fmt::join(parts, ", "));
+        parts.push_back(Lang::tr("until {}", timeMark(*filter.until)));
+    return parts.empty() ? Lang::tr("everything") : fmt::format("{}", fmt::join(parts, ", "));
 }
 
 void RunCounts::add(ItemOutcome outcome, std::int64_t count) {
@@ -63,19 +62,19 @@ const Listing& runListing() {
         withSelectedColumns({.name = "runs",
                              .statuses = {statuses.begin(), statuses.end()},
                              .sql = {.from = "runs", .number = "id", .time = "created_at", .status = "status"}},
-                            {{{"id", "Run", Count, true}, "id"},
-                             {{"created_at", "Created", Time, true}, "created_at"},
-                             {{"kind", "Repair", Word, true}, "kind"},
-                             {{"status", "Status", FieldType::Status, true}, "status"},
-                             {{"actor", "Who", Text, true}, "actor"},
-                             {{"matched", "Matched", Count, true}, "matched"},
-                             {{"changed", "Changed", Count, true}, "changed"},
-                             {{"unchanged", "Unchanged", Count}, "unchanged"},
-                             {{"skipped", "Skipped", Count}, "skipped"},
-                             {{"failed", "Failed", Count}, "failed"},
-                             {{"remaining", "Remaining", Count}, "remaining"},
-                             {{"scope", "Of", Sentence}, "scope"},
-                             {{"reason", "Reason", Text, true}, "reason"}});
+                            {{{"id", Lang::tr("Run"), Count, true}, "id"},
+                             {{"created_at", Lang::tr("Created"), Time, true}, "created_at"},
+                             {{"kind", Lang::tr("Repair"), Word, true}, "kind"},
+                             {{"status", Lang::tr("Status"), FieldType::Status, true}, "status"},
+                             {{"actor", Lang::tr("Who"), Text, true}, "actor"},
+                             {{"matched", Lang::tr("Matched"), Count, true}, "matched"},
+                             {{"changed", Lang::tr("Changed"), Count, true}, "changed"},
+                             {{"unchanged", Lang::tr("Unchanged"), Count}, "unchanged"},
+                             {{"skipped", Lang::tr("Skipped"), Count}, "skipped"},
+                             {{"failed", Lang::tr("Failed"), Count}, "failed"},
+                             {{"remaining", Lang::tr("Remaining"), Count}, "remaining"},
+                             {{"scope", Lang::tr("Of"), Sentence}, "scope"},
+                             {{"reason", Lang::tr("Reason"), Text, true}, "reason"}});
     return listing;
 }
 
@@ -90,13 +89,13 @@ Listing runItemListing(std::int64_t run) {
                                         .time = "num",
                                         .status = "outcome",
                                         .values = {run}}},
-                               {{{"record", "Record", Id, true}, "record_id"},
-                                {{"outcome", "Outcome", FieldType::Status, true}, "outcome"},
-                                {{"done", "Done", Flag}, "done"},
-                                {{"item", "Item", Text}, "label"},
-                                {{"changes", "Changes", Sentence, true}, "changes"},
-                                {{"messages", "Messages", Text, true}, "messages"},
-                                {{"note", "Note", Sentence, true}, "note"}},
+                               {{{"record", Lang::tr("Record"), Id, true}, "record_id"},
+                                {{"outcome", Lang::tr("Outcome"), FieldType::Status, true}, "outcome"},
+                                {{"done", Lang::tr("Done"), Flag}, "done"},
+                                {{"item", Lang::tr("Item"), Text}, "label"},
+                                {{"changes", Lang::tr("Changes"), Sentence, true}, "changes"},
+                                {{"messages", Lang::tr("Messages"), Text, true}, "messages"},
+                                {{"note", Lang::tr("Note"), Sentence, true}, "note"}},
                                "record_id, provider, kind");
 }
 

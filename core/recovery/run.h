@@ -104,7 +104,8 @@ struct Run {
     std::string cursor;
     std::int64_t items = 0;
     std::int64_t appliedUpTo = 0;
-    RunCounts settled; ///< The items that applying has nothing to do for.
+    RunCounts settled;       ///< The items that applying has nothing to do for.
+    bool wasStopped = false; ///< By the trouble that `note` names.
 
     const RunCounts& counts() const { return progress ? *progress : forecast.counts; }
     bool needsWorker() const { return isOneOf(status, RunStatus::Previewing, RunStatus::Running); }

@@ -2,6 +2,7 @@
 
 #include "core/listing/text_output.h"
 #include "core/model/codec.h"
+#include "core/model/lang.h"
 
 #include <QTimeZone>
 #include <algorithm>
@@ -22,7 +23,7 @@ std::optional<Run> readRun(Connection& database, std::int64_t id, std::string_vi
 
 void requireStatus(const Run& run, bool allowed, std::string_view action) {
     if (!allowed)
-        throw InputError(fmt::format("run {} is {}, so it cannot be {}", run.id, nameOf(run.status), action));
+        throw InputError(Lang::tr("run {} is {}, so it cannot be {}", run.id, inWords(run.status), action));
 }
 
 template <class Type> void removeRepeats(std::vector<Type>& values) {
@@ -34,15 +35,15 @@ void validate(const RunSpec& spec) {
     const bool namesThings =
         spec.conflictsOf != 0 || !spec.deliveries.empty() || !spec.records.empty() || !spec.ids.empty();
     if (!spec.filter.provider && (!spec.ids.empty() || (spec.kind == RunKind::Backfill && spec.conflictsOf == 0)))
-        throw InputError("it needs a provider");
+        throw InputError(Lang::tr("it needs a provider"));
     if (spec.kind == RunKind::Backfill && namesThings && spec.conflictsOf == 0)
-        throw InputError("a backfill takes a window of time; to fetch one record, resync it");
+        throw InputError(Lang::tr("a backfill takes a window of time; to fetch one record, resync it"));
     if (!spec.deliveries.empty() && spec.kind != RunKind::Replay)
-        throw InputError("only a replay takes deliveries");
+        throw InputError(Lang::tr("only a replay takes deliveries"));
     if (spec.filter.since && spec.filter.until && spec.filter.since >= spec.filter.until)
-        throw InputError("the window ends before it begins");
+        throw InputError(Lang::tr("the window ends before it begins"));
     if (spec.itemsPerSecond < 1)
-        throw InputError("the rate must be at least one item a second");
+        throw InputError(Lang::tr("the rate must be at least one item a second"));
 }
 
 std::string shown(const FieldValue& value) {
@@ -59,7 +60,7 @@ std::string describe(const std::vector<FieldChange>& changes) {
         const auto field = std::ranges::find(fields, change.field, [](const Field& one) { return one.column.name; });
         parts.push_back(fmt::format("{}{}{}: {}{}{}", change.record, change.record.empty() ? "" : " ",
                                     field != fields.end() ? field->column.title : change.field, before,
-                                    before.empty() ? "" : " → ", after.empty() ? "none" : after));
+                                    before.empty() ? "" : " → ", after.empty() ? Lang::tr("none") : after));
     }
     return fmt::format("{}", fmt::join(parts, "; "));
 }
@@ -77,7 +78,7 @@ std::string encodeSpec(const RunSpec& spec) {
 RunSpec decodeSpec(std::string_view bytes) {
     auto spec = codec::decode<RunSpec>(bytes);
     if (static_cast<std::size_t>(spec.kind) >= namesOf(RunKind{}).size())
-        throw InputError("this Paydesk does not know that kind of run");
+        throw InputError(Lang::tr("this Paydesk does not know that kind of run"));
     return spec;
 }
 
@@ -88,7 +89,7 @@ std::optional<Run> loadRun(Connection& database, std::int64_t id) {
 Run lockRun(Connection& database, std::int64_t id) {
     auto run = readRun(database, id, "{lock}");
     if (!run)
-        throw InputError(fmt::format("there is no run {}", id));
+        throw InputError(Lang::tr("there is no run {}", id));
     return std::move(*run);
 }
 
@@ -130,7 +131,7 @@ void saveRun(Connection& database, const Run& run) {
 }
 
 void confirmRun(Run& run, const std::string& actor, const std::string& reason, std::int64_t trial) {
-    requireStatus(run, run.status == RunStatus::Previewed, "applied");
+    requireStatus(run, run.status == RunStatus::Previewed, Lang::tr("applied"));
     RunCounts progress = run.settled;
     progress.matched = run.forecast.counts.matched;
     progress.remaining = run.forecast.writes;
@@ -142,20 +143,22 @@ void confirmRun(Run& run, const std::string& actor, const std::string& reason, s
 }
 
 void pauseRun(Run& run) {
-    requireStatus(run, run.needsWorker(), "paused");
+    requireStatus(run, run.needsWorker(), Lang::tr("paused"));
     run.status = RunStatus::Paused;
 }
 
 void resumeRun(Run& run, std::int64_t trial) {
-    requireStatus(run, run.status == RunStatus::Paused, "resumed");
+    requireStatus(run, run.status == RunStatus::Paused, Lang::tr("resumed"));
     run.status = run.isPreviewed ? RunStatus::Running : RunStatus::Previewing;
     run.note.clear();
+    run.wasStopped = false;
     if (trial > 0)
         run.trialLeft = trial;
 }
 
 void cancelRun(Run& run) {
-    requireStatus(run, !isOneOf(run.status, RunStatus::Done, RunStatus::Canceled, RunStatus::Failed), "cancelled");
+    requireStatus(run, !isOneOf(run.status, RunStatus::Done, RunStatus::Canceled, RunStatus::Failed),
+                  Lang::tr("cancelled"));
     run.status = RunStatus::Canceled;
     if (!run.progress)
         run.progress = RunCounts{.matched = run.forecast.counts.matched, .remaining = run.forecast.counts.matched};

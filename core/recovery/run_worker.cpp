@@ -2,6 +2,7 @@
 
 #include "core/base/backoff.h"
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/outbox/redelivery.h"
 #include "core/providers/webhook.h"
 #include "core/recovery/preview.h"
@@ -20,12 +21,12 @@ constexpr std::int64_t failuresBeforePause = 12;
 class Steered : public std::exception {};
 
 std::string remarkOf(const Run& run) {
-    return fmt::format("Run {} ({}): {}", run.id, nameOf(run.spec.kind), run.reason);
+    return Lang::tr("Run {} ({}): {}", run.id, inWords(run.spec.kind), run.reason);
 }
 
 void noteConflict(RunItem& item) {
     item.outcome = ItemOutcome::Conflict;
-    item.note = "The record has changed since the preview.";
+    item.note = Lang::tr("The record has changed since the preview.");
 }
 
 } // namespace
@@ -99,7 +100,8 @@ Duration RunWorker::waitOut(const Run& run, const ApiError& error) {
     try {
         database_.transaction([&] {
             change(run, [&](Run& stored) {
-                stored.note = fmt::format("{}{}.", stops ? "Stopped: " : "Waiting: ", error.what());
+                stored.note = stops ? Lang::tr("Stopped: {}.", error.what()) : Lang::tr("Waiting: {}.", error.what());
+                stored.wasStopped = stops;
                 stored.forecast.providerCalls += calls;
                 // A person can resume what may yet work. The reconciler starts afresh instead.
                 if (stops)
@@ -119,7 +121,7 @@ Duration RunWorker::waitOut(const Run& run, const ApiError& error) {
 
 ProviderApi& RunWorker::apiOf(Provider provider) {
     if (!options_.canLookUp.contains(provider))
-        throw InputError(fmt::format("the configuration has no API credentials for {}", nameOf(provider)));
+        throw InputError(Lang::tr("the configuration has no API credentials for {}", nameOf(provider)));
     auto& api = apis_[provider];
     if (!api)
         api = makeApi(provider, providers_);
@@ -150,15 +152,15 @@ std::vector<RunItem> RunWorker::fetchAll(const std::vector<RecordKey>& records, 
     std::vector<RunItem> items;
     for (const RecordKey& key : records) {
         RunItem item{.record = key, .label = key.id, .provider = key.provider};
-        const auto giveUp = [&](ItemOutcome outcome, const char* why) {
+        const auto giveUp = [&](ItemOutcome outcome, std::string_view why) {
             item.outcome = outcome;
-            item.note = fmt::format("Not fetched: {}.", why);
+            item.note = Lang::tr("Not fetched: {}.", why);
         };
         try {
             if (const auto known = fetched_.find(key); known != fetched_.end()) {
                 item = known->second;
             } else if (!options_.canLookUp.contains(key.provider)) {
-                giveUp(ItemOutcome::Skipped, "the configuration has no API credentials for its provider");
+                giveUp(ItemOutcome::Skipped, Lang::tr("the configuration has no API credentials for its provider"));
             } else {
                 const Instant askedAt = systemNow();
                 json::value answer = wrapAnswer(askedAt, apiOf(key.provider).fetch(key, stop));
@@ -248,10 +250,10 @@ Duration RunWorker::apply(const Run& run) {
                     noteConflict(done[index]);
                 else if (!went[index])
                     std::tie(done[index].outcome, done[index].note) =
-                        std::pair(ItemOutcome::Skipped, "It has been queued or pruned since the preview.");
+                        std::pair(ItemOutcome::Skipped, Lang::tr("It has been queued or pruned since the preview."));
                 else if (!isRebuild)
                     recorder_.addRemark(done[index].record.value(), Verdict::Informational, run.actor,
-                                        fmt::format("{} ({} is sent again)", remarkOf(run), done[index].label));
+                                        Lang::tr("{} ({} is sent again)", remarkOf(run), done[index].label));
             }
             conclude(run, done);
         });
@@ -277,7 +279,7 @@ void RunWorker::record(const Run& run, std::vector<RunItem>& items) {
             deliveries.push_back(*known);
         else
             deliveries.push_back({item.provider, run.spec.kind == RunKind::Resync ? Source::Resync : Source::Backfill,
-                                  systemNow(), "fetched from the API", item.packed,
+                                  systemNow(), Lang::tr("fetched from the API"), item.packed,
                                   parseStored(item.provider, item.packed)});
         deliveries.back().isSilent = item.isSilent;
         // Nobody approved the reconciler's preview, so its items are simply decided on what is there now.
@@ -291,7 +293,7 @@ void RunWorker::record(const Run& run, std::vector<RunItem>& items) {
                 noteConflict(done[index]);
             else if (receipts[index].verdict == Verdict::Duplicate)
                 std::tie(done[index].outcome, done[index].note) =
-                    std::pair(ItemOutcome::Unchanged, "It has arrived by itself since the preview.");
+                    std::pair(ItemOutcome::Unchanged, Lang::tr("It has arrived by itself since the preview."));
             else if (run.automatic && receipts[index].verdict != Verdict::Failed)
                 done[index].outcome =
                     receipts[index].verdict == Verdict::Applied ? ItemOutcome::Changed : ItemOutcome::Unchanged;
@@ -322,7 +324,7 @@ void RunWorker::conclude(const Run& run, std::span<const RunItem> items) {
             stored.status = RunStatus::Done;
         } else if (wasTrial && stored.trialLeft <= 0) {
             stored.status = RunStatus::Paused;
-            stored.note = "The trial is done. Look at what it changed, then resume or cancel.";
+            stored.note = Lang::tr("The trial is done. Look at what it changed, then resume or cancel.");
         }
     });
 }

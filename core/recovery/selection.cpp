@@ -1,6 +1,7 @@
 #include "core/recovery/selection.h"
 
 #include "core/model/codec.h"
+#include "core/model/lang.h"
 #include "core/outbox/messages.h"
 #include "core/recording/detail.h"
 #include "core/recording/lists.h"
@@ -104,7 +105,7 @@ private:
         else if (event && spec_.kind == RunKind::Replay)
             found_.deliveries.push_back(*event);
         else
-            found_.payloads.push_back(unmatched(id, fmt::format("Nothing with the id {} is known.", id)));
+            found_.payloads.push_back(unmatched(id, Lang::tr("Nothing with the id {} is known.", id)));
     }
 
     /// A few of the named records at a time, each with all of its deliveries or messages.
@@ -222,7 +223,7 @@ private:
                     std::move(packed));
         }
         for (const std::string& why : history.refused)
-            found_.payloads.push_back(unmatched("a notification", why));
+            found_.payloads.push_back(unmatched(Lang::tr("a notification"), why));
         found_.records = std::move(history.toFetch);
         place_.provider = history.next.value_or(std::string(putByMark));
         place_.stage = history.next ? 0 : 1;

@@ -1,11 +1,11 @@
 #include "core/support/access.h"
 
 #include "core/listing/json_output.h"
+#include "core/model/lang.h"
 #include "core/model/stated.h"
 #include "core/support/customers.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace paydesk {
 namespace {
@@ -25,7 +25,8 @@ json::object answerFor(std::vector<Record> records, bool live, Instant now) {
     }
     const bool isKnown = !subscriptions.empty();
     return {{"has_access", isKnown && subscriptions.front().at("has_access").as_bool()},
-            {"reason", isKnown ? subscriptions.front().at("reason") : "No subscription is known for this customer."},
+            {"reason", isKnown ? subscriptions.front().at("reason")
+                               : json::value(Lang::tr("No subscription is known for this customer."))},
             {"subscriptions", subscriptions},
             {"purchases", purchases}};
 }
@@ -34,23 +35,23 @@ json::object answerFor(std::vector<Record> records, bool live, Instant now) {
 
 std::string explainAccess(const Record& subscription, Instant now, const std::function<std::string(Instant)>& format) {
     const auto time = either(subscription.accessUntil, subscription.dueAt);
-    const auto when = [&](std::string_view word) { return time ? fmt::format(" {} {}", word, format(*time)) : ""; };
+    const std::string at = time ? Lang::tr(" at {}", format(*time)) : "";
+    const std::string until = time ? Lang::tr(" until {}", format(*time)) : "";
     const std::string subject =
-        fmt::format("The {} subscription \"{}\"", nameOf(subscription.key.provider), subscription.name.value_or(""));
+        Lang::tr("The {} subscription \"{}\"", nameOf(subscription.key.provider), subscription.name.value_or(""));
     switch (subscription.status.value()) {
-    case Status::Pending: return subject + " has not been paid for yet.";
-    case Status::OnHold: return subject + " is on hold after a failed payment.";
-    case Status::Paused: return subject + " is paused.";
-    case Status::Refunded: return subject + " was refunded.";
-    case Status::Ended: return fmt::format("{} ended{}.", subject, when("at"));
+    case Status::Pending: return Lang::tr("{} has not been paid for yet.", subject);
+    case Status::OnHold: return Lang::tr("{} is on hold after a failed payment.", subject);
+    case Status::Paused: return Lang::tr("{} is paused.", subject);
+    case Status::Refunded: return Lang::tr("{} was refunded.", subject);
+    case Status::Ended: return Lang::tr("{} ended{}.", subject, at);
     default: break;
     }
     if (!hasAccess(subscription, now))
-        return fmt::format("{} ran out{}, and no renewal has arrived.", subject, when("at"));
-    const std::string_view state = subscription.status == Status::Grace      ? "in its grace period"
-                                   : subscription.status == Status::Trialing ? "on trial"
-                                                                             : "active";
-    return fmt::format("{} is {}{}.", subject, state, when("until"));
+        return Lang::tr("{} ran out{}, and no renewal has arrived.", subject, at);
+    return subscription.status == Status::Grace      ? Lang::tr("{} is in its grace period{}.", subject, until)
+           : subscription.status == Status::Trialing ? Lang::tr("{} is on trial{}.", subject, until)
+                                                     : Lang::tr("{} is active{}.", subject, until);
 }
 
 json::object accessOf(Connection& database, const std::string& customer, Instant now) {

@@ -3,6 +3,7 @@
 #include "core/base/errors.h"
 #include "core/checkout/refunds.h"
 #include "core/listing/text_output.h"
+#include "core/model/lang.h"
 #include "core/recording/delivery.h"
 #include "core/recording/search_terms.h"
 #include "core/support/customers.h"
@@ -59,11 +60,11 @@ public:
     std::vector<TwiceFinding> conclude(std::span<const Record> subjects) {
         const auto paid = std::ranges::find_if(subjects, isPaid);
         if (findings_.empty() && paid != subjects.end())
-            report(OneCharge, {exhibit(*paid, "The payment")}, {*paid});
+            report(OneCharge, {exhibit(*paid, Lang::tr("The payment"))}, {*paid});
         else if (findings_.empty())
             report(NoCharge,
                    subjects.empty() ? std::vector<Exhibit>{}
-                                    : std::vector{exhibit(subjects.front(), "The newest record")},
+                                    : std::vector{exhibit(subjects.front(), Lang::tr("The newest record"))},
                    {});
         std::ranges::stable_sort(findings_, {}, &TwiceFinding::verdict);
         return std::move(findings_);
@@ -76,21 +77,23 @@ private:
         for (const AttemptInfo& attempt : detail.attempts) {
             if (attempt.status == Status::Captured && paid != nullptr)
                 report(TwoCaptures,
-                       {exhibit(payment, *paid, "First capture"), exhibit(payment, attempt, "Second capture")},
+                       {exhibit(payment, *paid, Lang::tr("First capture")),
+                        exhibit(payment, attempt, Lang::tr("Second capture"))},
                        {payment});
             else if (attempt.status == Status::Captured)
                 paid = &attempt;
         }
         if (!isPaid(payment))
             return;
-        const Exhibit capture =
-            paid != nullptr ? exhibit(payment, *paid, "The capture") : exhibit(payment, "The capture");
+        const Exhibit capture = paid != nullptr ? exhibit(payment, *paid, Lang::tr("The capture"))
+                                                : exhibit(payment, Lang::tr("The capture"));
         for (AttemptInfo attempt : detail.attempts) {
             if (attempt.status == Status::Failed) {
-                report(DeclineAndSuccess, {exhibit(payment, attempt, "The decline"), capture}, {payment});
+                report(DeclineAndSuccess, {exhibit(payment, attempt, Lang::tr("The decline")), capture}, {payment});
             } else if (attempt.wasHeld) {
                 attempt.status = Status::Authorized;
-                report(HoldAndCapture, {exhibit(payment, attempt, "The hold"), exhibit(payment, "The capture")},
+                report(HoldAndCapture,
+                       {exhibit(payment, attempt, Lang::tr("The hold")), exhibit(payment, Lang::tr("The capture"))},
                        {payment});
             }
         }
@@ -99,13 +102,13 @@ private:
 
     void examineDeliveries(const RecordDetail& detail) {
         std::map<std::optional<std::string>, const DeliveryInfo*> captures;
-        const auto shown = [&](const DeliveryInfo& delivery, const char* heading) {
+        const auto shown = [&](const DeliveryInfo& delivery, const std::string& heading) {
             return Exhibit{detail.record.key,
                            heading,
-                           {{"Arrived", timeOf(delivery.receivedAt)},
-                            {"Event", delivery.eventId.value_or("")},
-                            {"Type", delivery.type.value_or("")},
-                            {"Outcome", capitalised(std::string(nameOf(delivery.verdict)))}}};
+                           {{Lang::tr("Arrived"), timeOf(delivery.receivedAt)},
+                            {Lang::tr("Event"), delivery.eventId.value_or("")},
+                            {Lang::tr("Type"), delivery.type.value_or("")},
+                            {Lang::tr("Outcome"), capitalised(inWords(delivery.verdict))}}};
         };
         for (const TimelineEntry& entry : detail.timeline) {
             if (!entry.delivery)
@@ -114,7 +117,8 @@ private:
                 captures.emplace(entry.delivery->eventId, &*entry.delivery);
             else if (const auto first = captures.find(entry.delivery->eventId); first != captures.end())
                 report(DeliveredTwice,
-                       {shown(*first->second, "First report"), shown(*entry.delivery, "The same again")},
+                       {shown(*first->second, Lang::tr("First report")),
+                        shown(*entry.delivery, Lang::tr("The same again"))},
                        {detail.record});
         }
     }
@@ -139,7 +143,8 @@ private:
                                gap <= onOneStatement && !first.parent && !second.parent;
         const bool sameAmount = first.amount && moneyOf(first) == moneyOf(second);
         if (isPaid(first) && isPaid(second)) {
-            const std::vector both{exhibit(first, "First payment"), exhibit(second, "Second payment")};
+            const std::vector both{exhibit(first, Lang::tr("First payment")),
+                                   exhibit(second, Lang::tr("Second payment"))};
             // The stores have no word for a plan change, but name the other product.
             const bool changesPlan = first.parent && first.parent == second.parent && gap <= onOneStatement &&
                                      (first.key.provider == Provider::Stripe ? isProration(first) || isProration(second)
@@ -154,11 +159,13 @@ private:
             const auto attempts = attemptsOf(loadState(database_, unpaid.key));
             if ((unpaid.status == Status::Authorized || std::ranges::any_of(attempts, &AttemptInfo::wasHeld)) &&
                 gap <= onOneStatement)
-                report(HoldAndCapture, {exhibit(unpaid, "The hold"), exhibit(paid, "The capture")}, {paid});
+                report(HoldAndCapture, {exhibit(unpaid, Lang::tr("The hold")), exhibit(paid, Lang::tr("The capture"))},
+                       {paid});
             else if ((unpaid.status == Status::Failed ||
                       std::ranges::find(attempts, Status::Failed, &AttemptInfo::status) != attempts.end()) &&
                      gap <= suspicious)
-                report(DeclineAndSuccess, {exhibit(unpaid, "The decline"), exhibit(paid, "The capture")}, {paid});
+                report(DeclineAndSuccess,
+                       {exhibit(unpaid, Lang::tr("The decline")), exhibit(paid, Lang::tr("The capture"))}, {paid});
         }
     }
 
@@ -182,27 +189,28 @@ private:
                 payments.push_back(*newest);
         }
         report(isOneStore ? TwoSubscriptions : TwoStores,
-               {exhibit(older, "First subscription"), exhibit(newer, "Second subscription")}, payments);
+               {exhibit(older, Lang::tr("First subscription")), exhibit(newer, Lang::tr("Second subscription"))},
+               payments);
     }
 
     std::string timeOf(const std::optional<Instant>& time) const { return time ? formatTime(*time, zone_) : ""; }
 
-    Exhibit exhibit(const Record& record, const char* heading) const {
+    Exhibit exhibit(const Record& record, const std::string& heading) const {
         const auto money = isPaid(record) && record.currency
                                ? Money{record.amountCaptured.value_or(0), *record.currency}
                                : moneyOf(record);
         return {record.key,
                 heading,
-                {{"When", timeOf(either(record.settledAt, record.createdAt))},
-                 {"Amount", money ? formatMoney(*money) : ""},
-                 {"Status", statusInWords(record)},
-                 {"Paid with", record.method.value_or(capitalised(std::string(titleOf(record.key.provider))))},
-                 {"For", record.name.value_or("")},
-                 {"Order", record.order.value_or("")},
-                 {"Reference", record.key.id}}};
+                {{Lang::tr("When"), timeOf(either(record.settledAt, record.createdAt))},
+                 {Lang::tr("Amount"), money ? formatMoney(*money) : ""},
+                 {Lang::tr("Status"), statusInWords(record)},
+                 {Lang::tr("Paid with"), record.method.value_or(capitalised(titleOf(record.key.provider)))},
+                 {Lang::tr("For"), record.name.value_or("")},
+                 {Lang::tr("Order"), record.order.value_or("")},
+                 {Lang::tr("Reference"), record.key.id}}};
     }
 
-    Exhibit exhibit(Record payment, const AttemptInfo& attempt, const char* heading) const {
+    Exhibit exhibit(Record payment, const AttemptInfo& attempt, const std::string& heading) const {
         payment.amountCaptured.reset();
         payment.amount = either(attempt.amount, payment.amount);
         payment.settledAt = attempt.createdAt;
@@ -213,6 +221,14 @@ private:
         return shown;
     }
 
+    std::string describeRefund(const Record& refund) const {
+        const auto money = moneyOf(refund);
+        const std::string subject = money ? Lang::tr("A refund of {}", formatMoney(*money)) : Lang::tr("A refund");
+        const std::string day = timeOf(refund.createdAt).substr(0, 10);
+        return refund.status == Status::Pending ? Lang::tr("{} has been on its way since {}.", subject, day)
+                                                : Lang::tr("{} was sent on {}.", subject, day);
+    }
+
     /// For staff, and for the customer.
     std::pair<std::string, std::string> describeRefunds(std::span<const Record> payments) {
         std::vector<std::string> sentences;
@@ -220,19 +236,16 @@ private:
             const RecordDetail detail = loadDetail(database_, payment.key, 0).value();
             for (const Record& refund : detail.linked) {
                 if (refund.key.kind == Kind::Refund && isOneOf(refund.status, Status::Pending, Status::Succeeded))
-                    sentences.push_back(fmt::format(
-                        "A refund{} {} {}.", moneyOf(refund) ? " of " + formatMoney(moneyOf(refund).value()) : "",
-                        refund.status == Status::Pending ? "has been on its way since" : "was sent on",
-                        timeOf(refund.createdAt).substr(0, 10)));
+                    sentences.push_back(describeRefund(refund));
             }
             if (sentences.empty() && payment.amountRefunded > 0 && payment.currency)
-                sentences.push_back(fmt::format("{} has been refunded.",
-                                                formatMoney({payment.amountRefunded.value_or(0), *payment.currency})));
+                sentences.push_back(Lang::tr("{} has been refunded.",
+                                             formatMoney({payment.amountRefunded.value_or(0), *payment.currency})));
             if (const auto underWay = refundUnderWay(database_, payment.key))
-                sentences.push_back(fmt::format("A refund of {} is being made.", formatMoney(underWay->amount)));
+                sentences.push_back(Lang::tr("A refund of {} is being made.", formatMoney(underWay->amount)));
         }
         const std::string made = fmt::format("{}", fmt::join(sentences, " "));
-        std::string forStaff = made.empty() ? "No refund is on its way." : made;
+        std::string forStaff = made.empty() ? Lang::tr("No refund is on its way.") : made;
         std::set<Provider> providers;
         for (const Record& payment : payments) {
             if (providers.insert(payment.key.provider).second)
@@ -251,16 +264,16 @@ private:
             return;
         const TwiceWords& words = wordsFor(verdict);
         const auto [forStaff, forCustomer] = describeRefunds(payments);
-        TwiceFinding finding{verdict, std::string(words.headline), std::string(words.explanation), std::move(exhibits),
-                             forStaff};
+        TwiceFinding finding{verdict, words.headline, words.explanation, std::move(exhibits), forStaff};
         const bool isMadeGood = std::ranges::find(payments, Status::Refunded, &Record::status) != payments.end();
         for (const Record& payment : payments) {
             if (verdict <= TwoSubscriptions && !isMadeGood && payment.key.provider == Provider::Stripe)
                 finding.refundable = payment.key;
         }
-        finding.summary = std::string(words.toCustomer) + '\n';
-        for (const Exhibit& shown :
-             verdict == DeliveredTwice ? std::vector{exhibit(payments.front(), "The payment")} : finding.exhibits)
+        finding.summary = words.toCustomer + '\n';
+        for (const Exhibit& shown : verdict == DeliveredTwice
+                                        ? std::vector{exhibit(payments.front(), Lang::tr("The payment"))}
+                                        : finding.exhibits)
             finding.summary += fmt::format("\n- {}: {}, {}, {}", shown.heading, shown.facts[0].text.substr(0, 10),
                                            shown.facts[1].text, shown.facts[3].text);
         finding.summary += forCustomer.empty() ? "" : "\n\n" + forCustomer;
@@ -324,7 +337,7 @@ std::vector<TwiceFinding> explainChargedTwice(Connection& database, const Record
         const auto named = findRecord(database, key);
         const auto detail = named ? loadDetail(database, ownerOf(*named), 0) : std::nullopt;
         if (!detail)
-            throw InputError(fmt::format("there is no {} {}", nameOf(key.kind), key.id));
+            throw InputError(Lang::tr("there is no {} {}", inWords(key.kind), key.id));
         const auto customer = customerOf(database, key);
         std::vector<Record> subjects{detail->record};
         if (key.kind == Kind::Subscription)

@@ -1,6 +1,7 @@
 #include "core/support/customers.h"
 
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/recording/lists.h"
 #include "core/recording/record_rows.h"
 
@@ -137,11 +138,11 @@ const Listing& recentCustomersListing() {
                  .number = "r.num",
                  .time = "r.sort_time",
                  .provider = "r.provider"}},
-        {{{"customer_name", "Customer", Text, true}, "COALESCE(r.customer_name, c.customer_name)"},
+        {{{"customer_name", Lang::tr("Customer"), Text, true}, "COALESCE(r.customer_name, c.customer_name)"},
          {{"customer_email", "E-mail", Text, true}, "COALESCE(r.customer_email, c.customer_email)"},
-         {{"owner", "Id", Id, true}, owner},
-         {{"provider", "Provider", Word}, "r.provider"},
-         {{"paid_at", "Payment", Time, true}, "r.sort_time"}},
+         {{"owner", Lang::tr("Id"), Id, true}, owner},
+         {{"provider", Lang::tr("Provider"), Word}, "r.provider"},
+         {{"paid_at", Lang::tr("Payment"), Time, true}, "r.sort_time"}},
         "r.id, r.provider, r.kind");
     return listing;
 }

@@ -1,6 +1,7 @@
 #include "core/support/disputes.h"
 
 #include "core/listing/optional_field.h"
+#include "core/model/lang.h"
 #include "core/recording/record_rows.h"
 #include "core/support/customers.h"
 #include "core/support/wording.h"
@@ -35,17 +36,17 @@ ListRow readQueued(const SqlRow& row, Instant now) {
 Listing makeQueue(Queue queue) {
     using enum FieldType;
     return {.name = queue == Queue::Inquiries ? "inquiries" : "chargebacks",
-            .columns = {{"time_left", "Time left", Text, true},
-                        {"respond_by", "Respond by", Time},
-                        {"status", "Status", FieldType::Status, true},
-                        {"amount", "Amount", Amount, true},
-                        {"reason", "Reason", Text, true},
-                        {"customer", "Customer", Text, true},
-                        {"provider", "Provider", Word, true},
-                        {"taken_by", "Taken by", Text, true},
-                        {"id", "Id", Id},
-                        {"payment", "Payment", Id},
-                        {"live", "Live", Flag}},
+            .columns = {{"time_left", Lang::tr("Time left"), Text, true},
+                        {"respond_by", Lang::tr("Respond by"), Time},
+                        {"status", Lang::tr("Status"), FieldType::Status, true},
+                        {"amount", Lang::tr("Amount"), Amount, true},
+                        {"reason", Lang::tr("Reason"), Text, true},
+                        {"customer", Lang::tr("Customer"), Text, true},
+                        {"provider", Lang::tr("Provider"), Word, true},
+                        {"taken_by", Lang::tr("Taken by"), Text, true},
+                        {"id", Lang::tr("Id"), Id},
+                        {"payment", Lang::tr("Payment"), Id},
+                        {"live", Lang::tr("Live"), Flag}},
             .statuses = queue == Queue::Inquiries ? std::vector<std::string_view>{"inquiry"}
                                                   : std::vector<std::string_view>{"open", "under_review"},
             .sql = {.select = fmt::format("{}, ({})", shownRecordSelect(),
@@ -63,15 +64,15 @@ Listing makeQueue(Queue queue) {
 }
 
 std::string explainCheck(const std::string& result) {
-    static const std::map<std::string_view, std::string_view> words{
-        {"pass", "Matched"},
-        {"fail", "Did not match"},
-        {"unavailable", "The bank does not check it"},
-        {"unchecked", "Not checked"},
-        {"authenticated", "The cardholder confirmed the payment with their bank"},
-        {"attempt_acknowledged", "Attempted, but the bank did not ask the cardholder"},
-        {"exempted", "Exempted"}};
-    return words.contains(result) ? std::string(words.at(result)) : capitalised(inWords(result));
+    static const std::map<std::string_view, std::string> words{
+        {"pass", Lang::tr("Matched")},
+        {"fail", Lang::tr("Did not match")},
+        {"unavailable", Lang::tr("The bank does not check it")},
+        {"unchecked", Lang::tr("Not checked")},
+        {"authenticated", Lang::tr("The cardholder confirmed the payment with their bank")},
+        {"attempt_acknowledged", Lang::tr("Attempted, but the bank did not ask the cardholder")},
+        {"exempted", Lang::tr("Exempted")}};
+    return words.contains(result) ? words.at(result) : capitalised(inWords(result));
 }
 
 std::vector<LabelledText> checksOf(std::span<const AttemptInfo> attempts) {
@@ -80,12 +81,14 @@ std::vector<LabelledText> checksOf(std::span<const AttemptInfo> attempts) {
     if (paid == attempts.end() || !paid->checks)
         return lines;
     const CardChecks& checks = *paid->checks;
-    for (const auto& [label, result] :
-         {std::pair{"Security code", checks.securityCode}, std::pair{"Street address", checks.street},
-          std::pair{"Postal code", checks.postalCode}, std::pair{"3-D Secure", checks.threeDSecure}}) {
+    const auto add = [&](std::string_view name, std::string label, const std::optional<std::string>& result) {
         if (result)
-            lines.push_back({label, explainCheck(*result)});
-    }
+            lines.push_back({std::move(label), explainCheck(*result), name});
+    };
+    add("security_code", Lang::tr("Security code"), checks.securityCode);
+    add("street_address", Lang::tr("Street address"), checks.street);
+    add("postal_code", Lang::tr("Postal code"), checks.postalCode);
+    add("3d_secure", Lang::tr("3-D Secure"), checks.threeDSecure);
     return lines;
 }
 
@@ -94,13 +97,13 @@ std::vector<std::string> warningsFor(const DisputeCase& found) {
     const Record& payment = found.payment.record;
     if (found.dispute && payment.amountRefunded > 0 && payment.currency &&
         !isOneOf(found.dispute->status, Status::Won, Status::Closed))
-        warnings.push_back(fmt::format("{} of this payment has been refunded as well. {}",
-                                       formatMoney({payment.amountRefunded.value_or(0), *payment.currency}),
-                                       found.dispute->status == Status::Lost
-                                           ? "The customer may have been paid back twice."
-                                           : "Say so in the response, or the customer may be paid back twice."));
+        warnings.push_back(Lang::tr("{} of this payment has been refunded as well. {}",
+                                    formatMoney({payment.amountRefunded.value_or(0), *payment.currency}),
+                                    found.dispute->status == Status::Lost
+                                        ? Lang::tr("The customer may have been paid back twice.")
+                                        : Lang::tr("Say so in the response, or the customer may be paid back twice.")));
     if (found.canceledAt && payment.createdAt > found.canceledAt)
-        warnings.emplace_back("This payment was made after the subscription's renewal was cancelled.");
+        warnings.emplace_back(Lang::tr("This payment was made after the subscription's renewal was cancelled."));
     return warnings;
 }
 
@@ -129,10 +132,11 @@ DisputeCase makeCase(Connection& database, const RecordKey& key, RecordDetail pa
     found.history = historyOf(database, involved);
     for (const AttemptInfo& attempt : found.payment.attempts) {
         if (attempt.status == Status::Failed && attempt.createdAt && found.payment.record.status != Status::Failed)
-            found.history.insert(std::ranges::lower_bound(found.history, *attempt.createdAt, {}, &Moment::at),
-                                 {*attempt.createdAt, found.payment.record.key,
-                                  "An attempt was declined: " + attempt.failure.value_or("no reason was given"),
-                                  std::nullopt});
+            found.history.insert(
+                std::ranges::lower_bound(found.history, *attempt.createdAt, {}, &Moment::at),
+                {*attempt.createdAt, found.payment.record.key,
+                 Lang::tr("An attempt was declined: {}", attempt.failure.value_or(Lang::tr("no reason was given"))),
+                 std::nullopt});
     }
     found.canceledAt = found.subscription ? canceledAt(database, *found.subscription) : std::nullopt;
     addCustomer(database, found);
@@ -156,10 +160,10 @@ const Listing& disputeQueue(Queue queue) {
 std::string timeLeft(Instant deadline, Instant now) {
     const Duration left = deadline - now;
     if (left <= 0s)
-        return "overdue";
+        return Lang::tr("overdue");
     if (left >= 24h)
-        return fmt::format("{} d {} h", left / 24h, left % 24h / 1h);
-    return left >= 1h ? fmt::format("{} h {} min", left / 1h, left % 1h / 1min) : fmt::format("{} min", left / 1min);
+        return Lang::tr("{} d {} h", left / 24h, left % 24h / 1h);
+    return left >= 1h ? Lang::tr("{} h {} min", left / 1h, left % 1h / 1min) : Lang::tr("{} min", left / 1min);
 }
 
 std::vector<Stake> readStakes(Connection& database) {

@@ -28,6 +28,7 @@ std::vector<Stake> readStakes(Connection& database);
 struct LabelledText {
     std::string label;
     std::string text;
+    std::string_view name; ///< In JSON, if it goes there.
 
     bool operator==(const LabelledText&) const = default;
 };

@@ -1,6 +1,7 @@
 #include "core/support/erasing.h"
 
 #include "core/base/errors.h"
+#include "core/model/lang.h"
 #include "core/providers/personal_data.h"
 #include "core/recording/record_rows.h"
 #include "core/recording/search_terms.h"
@@ -179,7 +180,7 @@ ErasurePlan planErasure(Connection& database, const std::string& customer) {
         plan = {person.finish(), person.known, person.others};
     });
     if (erasure.records.empty())
-        throw InputError("no customer has that id, or that e-mail address at present");
+        throw InputError(Lang::tr("no customer has that id, or that e-mail address at present"));
     erasure.subject = holdsEmailAddress(customer) ? toString(erasure.records.front()) : "customer " + customer;
     return plan;
 }

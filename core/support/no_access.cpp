@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/checkout/saga.h"
 #include "core/listing/text_output.h"
+#include "core/model/lang.h"
 #include "core/outbox/consumers.h"
 #include "core/support/access.h"
 #include "core/support/customers.h"
@@ -15,16 +16,23 @@
 namespace paydesk {
 namespace {
 
-constexpr std::string_view weAreOnIt =
-    "We have your payment. It has not reached your account because of a fault on our side, which we are putting right. You do not need to pay again.";
-constexpr std::string_view weAreAsking =
-    "We have no confirmation of your payment yet, and are checking with the payment provider. Please do not pay again meanwhile.";
+std::string weAreOnIt() {
+    return Lang::tr(
+        "We have your payment. It has not reached your account because of a fault on our side, which we are putting right. You do not need to pay again.");
+}
 
-constexpr std::string_view allWell =
-    "We have your payment, and your account has been told of it. Please sign out and in again, and check that you use the account that you paid with.";
+std::string weAreAsking() {
+    return Lang::tr(
+        "We have no confirmation of your payment yet, and are checking with the payment provider. Please do not pay again meanwhile.");
+}
+
+std::string allWell() {
+    return Lang::tr(
+        "We have your payment, and your account has been told of it. Please sign out and in again, and check that you use the account that you paid with.");
+}
 
 Repair resyncOf(const RecordKey& key) {
-    return {fmt::format("Ask {}", titleOf(key.provider)),
+    return {Lang::tr("Ask {}", titleOf(key.provider)),
             RunSpec{.kind = RunKind::Resync, .ids = {key.id}, .filter = {.provider = key.provider}}};
 }
 
@@ -32,7 +40,7 @@ class Tracer {
 public:
     Tracer(Connection& database, const QTimeZone& zone, RecordDetail purchase)
         : database_(database), zone_(zone), purchase_(std::move(purchase)), record_(purchase_.record),
-          provider_(capitalised(std::string(titleOf(record_.key.provider)))) {
+          provider_(capitalised(titleOf(record_.key.provider))) {
         if (record_.key.kind == Kind::Payment && record_.parent)
             subscription_ = loadDetail(database, {*record_.parent, record_.key.provider, Kind::Subscription});
     }
@@ -49,9 +57,9 @@ private:
     std::string timeOf(Instant time) const { return formatTime(time, zone_); }
     const RecordDetail& grantor() const { return subscription_ ? *subscription_ : purchase_; }
 
-    AccessChain breaks(std::optional<Link> link, std::string sentence, std::string_view summary,
+    AccessChain breaks(std::optional<Link> link, std::string sentence, std::string summary,
                        std::optional<Repair> repair = {}) const {
-        return {record_, link, std::move(sentence), std::move(repair), std::string(summary)};
+        return {record_, link, std::move(sentence), std::move(repair), std::move(summary)};
     }
 
     /// Word that should give access, and has not come or not been recorded.
@@ -71,8 +79,9 @@ private:
         if (record_.status == Status::Failed)
             return breaks(
                 Link::Received,
-                fmt::format("{} last said that the payment was declined, and no success has arrived.", provider_),
-                "Your payment was declined, so no money was taken. Please try again, perhaps with another card.",
+                Lang::tr("{} last said that the payment was declined, and no success has arrived.", provider_),
+                Lang::tr(
+                    "Your payment was declined, so no money was taken. Please try again, perhaps with another card."),
                 resyncOf(record_.key));
         if (!isUnpaid && !hasLapsed && !lacksSubscription)
             return std::nullopt;
@@ -89,17 +98,17 @@ private:
                 {expected, expected + 15min, record_.key.provider}))
             return breaks(
                 Link::Verified,
-                fmt::format("The confirmation is missing, and a delivery from {} was refused just when it was due: {}",
-                            titleOf(missing.provider), *refusal),
-                weAreAsking, resyncOf(missing));
+                Lang::tr("The confirmation is missing, and a delivery from {} was refused just when it was due: {}",
+                         titleOf(missing.provider), *refusal),
+                weAreAsking(), resyncOf(missing));
         return breaks(Link::Received,
-                      isUnpaid ? fmt::format("{} has not said that this was paid: it is still \"{}\".", provider_,
-                                             inWords(nameOf(record_.status.value())))
+                      isUnpaid ? Lang::tr("{} has not said that this was paid: it is still \"{}\".", provider_,
+                                          inWords(record_.status.value()))
                       : lacksSubscription
-                          ? fmt::format("The payment has arrived, but {} has said nothing of its subscription.",
-                                        titleOf(missing.provider))
+                          ? Lang::tr("The payment has arrived, but {} has said nothing of its subscription.",
+                                     titleOf(missing.provider))
                           : explainAccess(granted, systemNow(), [&](Instant time) { return timeOf(time); }),
-                      isUnpaid || !lacksSubscription ? weAreAsking : weAreOnIt, resyncOf(missing));
+                      isUnpaid || !lacksSubscription ? weAreAsking() : weAreOnIt(), resyncOf(missing));
     }
 
     std::optional<AccessChain> findUnrecorded(const RecordDetail& detail) const {
@@ -107,14 +116,15 @@ private:
             const auto& delivery = entry->delivery;
             if (!delivery || !isOneOf(delivery->verdict, Verdict::Failed, Verdict::Waiting))
                 continue;
-            return breaks(
-                Link::Recorded,
-                fmt::format("{} sent {} at {}, but it is not recorded. {}", provider_, delivery->type.value_or("word"),
-                            timeOf(delivery->receivedAt), formatSentence(delivery->reason, zone_)),
-                weAreAsking,
-                delivery->verdict == Verdict::Failed
-                    ? Repair{"Replay the delivery", RunSpec{.kind = RunKind::Replay, .deliveries = {delivery->id}}}
-                    : resyncOf(detail.record.key));
+            return breaks(Link::Recorded,
+                          Lang::tr("{} sent {} at {}, but it is not recorded. {}", provider_,
+                                   delivery->type.value_or(Lang::tr("word")), timeOf(delivery->receivedAt),
+                                   formatSentence(delivery->reason, zone_)),
+                          weAreAsking(),
+                          delivery->verdict == Verdict::Failed
+                              ? Repair{Lang::tr("Replay the delivery"),
+                                       RunSpec{.kind = RunKind::Replay, .deliveries = {delivery->id}}}
+                              : resyncOf(detail.record.key));
         }
         return std::nullopt;
     }
@@ -122,28 +132,30 @@ private:
     std::optional<AccessChain> entitlement() {
         const Record& granted = grantor().record;
         if (granted.key.kind == Kind::Subscription && !hasAccess(granted, systemNow())) {
-            const std::string state =
+            const std::string summary =
                 granted.status == Status::OnHold
-                    ? "is on hold because its renewal could not be paid. Please check your payment details"
-                : granted.status == Status::Paused   ? "is paused"
-                : granted.status == Status::Refunded ? "was refunded, which ended it"
-                                                     : "has ended";
+                    ? Lang::tr(
+                          "Your subscription is on hold because its renewal could not be paid. Please check your payment details.")
+                : granted.status == Status::Paused   ? Lang::tr("Your subscription is paused.")
+                : granted.status == Status::Refunded ? Lang::tr("Your subscription was refunded, which ended it.")
+                                                     : Lang::tr("Your subscription has ended.");
             return breaks(Link::Entitled,
-                          explainAccess(granted, systemNow(), [&](Instant time) { return timeOf(time); }),
-                          fmt::format("Your subscription {}.", state), resyncOf(granted.key));
+                          explainAccess(granted, systemNow(), [&](Instant time) { return timeOf(time); }), summary,
+                          resyncOf(granted.key));
         }
         if (isOneOf(granted.status, Status::Canceled, Status::Refunded, Status::ChargedBack))
             return breaks(
                 Link::Entitled,
-                fmt::format("The payment was {}, so it gives no access.",
-                            granted.status == Status::Canceled ? "cancelled" : inWords(nameOf(granted.status.value()))),
+                Lang::tr("The payment was {}, so it gives no access.",
+                         granted.status == Status::Canceled ? Lang::tr("cancelled") : inWords(granted.status.value())),
                 granted.status == Status::Canceled
-                    ? "This payment was cancelled before any money was taken."
-                    : "The money for this purchase has been returned to you, so it no longer gives access.");
+                    ? Lang::tr("This payment was cancelled before any money was taken.")
+                    : Lang::tr("The money for this purchase has been returned to you, so it no longer gives access."));
         if (!customerOf(database_, granted.key) && !granted.order && !granted.customerEmail)
-            return breaks(
-                Link::Entitled, "It is paid, but names no customer, so nobody was given access.", weAreOnIt,
-                Repair{"Assign it to a customer", std::nullopt, Request{Action::Assign, toString(granted.key)}});
+            return breaks(Link::Entitled, Lang::tr("It is paid, but names no customer, so nobody was given access."),
+                          weAreOnIt(),
+                          Repair{Lang::tr("Assign it to a customer"), std::nullopt,
+                                 Request{Action::Assign, toString(granted.key)}});
         return std::nullopt;
     }
 
@@ -151,15 +163,17 @@ private:
     std::optional<AccessChain> fulfilment() {
         for (const Saga& saga : sagasOfPayment(database_, record_.key.id)) {
             if (saga.status == SagaStatus::Fulfilled)
-                return breaks(std::nullopt,
-                              "Every link holds: your fulfilment accepted the order, so look for the fault there.",
-                              allWell);
-            if (saga.needsFulfilment && !saga.hasEnded())
                 return breaks(
-                    Link::Delivered, "Its checkout has not been fulfilled. " + saga.note, weAreOnIt,
-                    saga.status == SagaStatus::Stuck
-                        ? std::optional(Repair{"Retry the checkout", std::nullopt, retrySagaRequest(saga.id, {})})
-                        : std::nullopt);
+                    std::nullopt,
+                    Lang::tr("Every link holds: your fulfilment accepted the order, so look for the fault there."),
+                    allWell());
+            if (saga.needsFulfilment && !saga.hasEnded())
+                return breaks(Link::Delivered, Lang::tr("Its checkout has not been fulfilled. {}", saga.note),
+                              weAreOnIt(),
+                              saga.status == SagaStatus::Stuck
+                                  ? std::optional(Repair{Lang::tr("Retry the checkout"), std::nullopt,
+                                                         retrySagaRequest(saga.id, {})})
+                                  : std::nullopt);
         }
         return std::nullopt;
     }
@@ -182,16 +196,20 @@ private:
     std::optional<AccessChain> announcement() {
         const Record& granted = grantor().record;
         const auto messages = decisiveMessages();
-        const Repair redeliver{"Send it again", RunSpec{.kind = RunKind::Redeliver, .records = {granted.key}}};
+        const Repair redeliver{Lang::tr("Send it again"),
+                               RunSpec{.kind = RunKind::Redeliver, .records = {granted.key}}};
         if (messages.empty() && granted.archived)
             return breaks(
-                Link::Queued, "The record is archived, so your systems were not told of it. Grant access by hand.",
-                weAreOnIt, Repair{"Restore it", std::nullopt, Request{Action::Restore, toString(granted.key)}});
+                Link::Queued,
+                Lang::tr("The record is archived, so your systems were not told of it. Grant access by hand."),
+                weAreOnIt(),
+                Repair{Lang::tr("Restore it"), std::nullopt, Request{Action::Restore, toString(granted.key)}});
         if (messages.empty())
             return breaks(
                 Link::Queued,
-                "It was recorded as history, by an import or a first load, so your systems were not told of it. Grant access by hand.",
-                weAreOnIt);
+                Lang::tr(
+                    "It was recorded as history, by an import or a first load, so your systems were not told of it. Grant access by hand."),
+                weAreOnIt());
         // A message waits behind its record's earlier ones, so the oldest that is stuck is the cause.
         for (const auto& [number, dispatches] : grantor().dispatches) {
             for (const Dispatch& dispatch : dispatches) {
@@ -205,49 +223,51 @@ private:
         const MessageInfo& message = messages.front();
         if (const auto found = grantor().dispatches.find(message.number); found != grantor().dispatches.end())
             return breaks(std::nullopt,
-                          fmt::format("Every link holds: \"{}\" took {} at {}, so look for the fault there.",
-                                      found->second.front().consumer, message.type,
-                                      timeOf(found->second.front().deliveredAt.value())),
-                          allWell, redeliver);
+                          Lang::tr("Every link holds: \"{}\" took {} at {}, so look for the fault there.",
+                                   found->second.front().consumer, message.type,
+                                   timeOf(found->second.front().deliveredAt.value())),
+                          allWell(), redeliver);
         if (!database_.scalar("SELECT id FROM outbox WHERE id = ?", {message.number}))
             return breaks(
                 std::nullopt,
-                fmt::format(
+                Lang::tr(
                     "No link is known to be broken: {} was announced too long ago for its delivery to be on record.",
                     message.type),
-                allWell);
+                allWell());
         for (const Subscriber& subscriber : loadSubscribers(database_)) {
             if (subscriber.wants(message.type, granted.live != false))
                 return breaks(
                     Link::Queued,
-                    fmt::format("{} was announced before \"{}\" was set up to get it.", message.type, subscriber.name),
-                    weAreOnIt,
-                    Repair{"Send it now",
+                    Lang::tr("{} was announced before \"{}\" was set up to get it.", message.type, subscriber.name),
+                    weAreOnIt(),
+                    Repair{Lang::tr("Send it now"),
                            RunSpec{.kind = RunKind::Redeliver, .records = {granted.key}, .consumer = subscriber.name}});
         }
         return granted.live == false
-                   ? breaks(Link::Queued, "It is a test purchase, and no consumer takes messages about test money.",
-                            "This was a test purchase, for which no money was taken.")
-                   : breaks(Link::Queued, fmt::format("No consumer is set up to get {}.", message.type), weAreOnIt);
+                   ? breaks(Link::Queued,
+                            Lang::tr("It is a test purchase, and no consumer takes messages about test money."),
+                            Lang::tr("This was a test purchase, for which no money was taken."))
+                   : breaks(Link::Queued, Lang::tr("No consumer is set up to get {}.", message.type), weAreOnIt());
     }
 
     AccessChain undelivered(const Dispatch& dispatch, const Repair& redeliver) {
-        const auto say = [&](std::string_view what, std::optional<Repair> repair) {
-            return breaks(Link::Delivered,
-                          fmt::format("The message to \"{}\" {}{}{}.", dispatch.consumer, what,
-                                      dispatch.error ? ": " : "", dispatch.error.value_or("")),
-                          weAreOnIt, std::move(repair));
+        const auto say = [&](const std::string& what, std::optional<Repair> repair) {
+            return breaks(Link::Delivered, dispatch.error ? fmt::format("{}: {}.", what, *dispatch.error) : what + '.',
+                          weAreOnIt(), std::move(repair));
         };
+        const std::string& consumer = dispatch.consumer;
         if (isOneOf(dispatch.state, DispatchState::Skipped, DispatchState::Skipping))
-            return say("was skipped by an operator", redeliver);
+            return say(Lang::tr("The message to \"{}\" was skipped by an operator", consumer), redeliver);
         if (dispatch.state == DispatchState::Dead)
-            return say("kept failing and is parked",
-                       Repair{"Try it again", std::nullopt,
-                              Request{Action::RetryDead, dispatch.consumer, dispatch.queueNumber}});
-        if (database_.scalar<bool>("SELECT paused FROM consumers WHERE name = ?", {dispatch.consumer}) == true)
-            return say("waits, since that consumer is paused",
-                       Repair{"Resume the consumer", std::nullopt, Request{Action::Resume, dispatch.consumer}});
-        return say(dispatch.error ? "is being tried again" : "is still in its queue; the Outbox page says why",
+            return say(Lang::tr("The message to \"{}\" kept failing and is parked", consumer),
+                       Repair{Lang::tr("Try it again"), std::nullopt,
+                              Request{Action::RetryDead, consumer, dispatch.queueNumber}});
+        if (database_.scalar<bool>("SELECT paused FROM consumers WHERE name = ?", {consumer}) == true)
+            return say(Lang::tr("The message to \"{}\" waits, since that consumer is paused", consumer),
+                       Repair{Lang::tr("Resume the consumer"), std::nullopt, Request{Action::Resume, consumer}});
+        return say(dispatch.error
+                       ? Lang::tr("The message to \"{}\" is being tried again", consumer)
+                       : Lang::tr("The message to \"{}\" is still in its queue; the Outbox page says why", consumer),
                    std::nullopt);
     }
 
@@ -263,8 +283,8 @@ private:
 
 AccessChain explainNoAccess(Connection& database, const RecordKey& key, const QTimeZone& zone) {
     AccessChain chain{std::nullopt, Link::Received,
-                      fmt::format("Nothing about this has been recorded from {}.", titleOf(key.provider)),
-                      resyncOf(key), std::string(weAreAsking)};
+                      Lang::tr("Nothing about this has been recorded from {}.", titleOf(key.provider)), resyncOf(key),
+                      weAreAsking()};
     database.snapshot([&] {
         const auto named = findRecord(database, key);
         if (auto detail = named ? loadDetail(database, ownerOf(*named)) : std::nullopt)
@@ -277,8 +297,8 @@ AccessChain explainNoAccess(Connection& database, const std::string& customer, c
     const auto records = recordsOfCustomer(database, customer, false);
     if (records.empty())
         return {std::nullopt, Link::Received,
-                "No purchase of this customer has arrived. Ask for the receipt, and search for its id.", std::nullopt,
-                std::string(weAreAsking)};
+                Lang::tr("No purchase of this customer has arrived. Ask for the receipt, and search for its id."),
+                std::nullopt, weAreAsking()};
     // Someone who paid may have tried again in vain since, and it is the payment that they ask about.
     const Instant newest = records.front().createdAt.value_or(Instant{});
     const auto paid = std::ranges::find_if(

@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/control/roles.h"
+#include "core/model/lang.h"
 
 #include <fmt/format.h>
 
@@ -16,9 +17,9 @@ void append(Connection& database, const RecordKey& record, std::string_view kind
 
 void addNote(Connection& database, const RecordKey& record, const std::string& text) {
     if (text.find_first_not_of(" \t\r\n") == std::string::npos)
-        throw UsageError("the note is empty");
+        throw UsageError(Lang::tr("the note is empty"));
     if (text.size() > longestNote)
-        throw UsageError(fmt::format("a note may be at most {} bytes long", longestNote));
+        throw UsageError(Lang::tr("a note may be at most {} bytes long", longestNote));
     append(database, record, "note", text);
 }
 

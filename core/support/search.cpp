@@ -1,6 +1,7 @@
 #include "core/support/search.h"
 
 #include "core/base/errors.h"
+#include "core/model/lang.h"
 #include "core/recording/record_rows.h"
 #include "core/recording/search_terms.h"
 #include "core/support/search_text.h"
@@ -223,7 +224,7 @@ private:
 
 std::vector<SearchHit> search(Connection& database, std::string_view text, const QTimeZone& zone, int most) {
     if (text.size() > longestSearchText)
-        throw InputError(fmt::format("a search may be at most {} bytes long", longestSearchText));
+        throw InputError(Lang::tr("a search may be at most {} bytes long", longestSearchText));
     Finder finder(database, most);
     database.snapshot([&] {
         for (const SearchReading& reading : readingsOf(text, zone))

@@ -5,9 +5,9 @@
 namespace paydesk {
 
 struct TwiceWords {
-    std::string_view headline;
-    std::string_view explanation;
-    std::string_view toCustomer;
+    std::string headline;
+    std::string explanation;
+    std::string toCustomer;
 };
 
 const TwiceWords& wordsFor(TwiceVerdict verdict);

@@ -1,61 +1,51 @@
 #include "core/support/wording.h"
 
+#include "core/model/lang.h"
 #include "core/net/http_client.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 #include <map>
 
 namespace paydesk {
 
-std::string_view titleOf(Provider provider) {
-    return names("Stripe", "the App Store", "Google Play").at(static_cast<std::size_t>(provider));
-}
-
-std::string inWords(std::string_view name) {
-    std::string words(name);
-    std::ranges::replace(words, '_', ' ');
-    return words;
-}
-
-std::string capitalised(std::string text) {
-    if (!text.empty() && text.front() >= 'a' && text.front() <= 'z')
-        text.front() = static_cast<char>(text.front() & ~0x20);
-    return text;
+std::string titleOf(Provider provider) {
+    return provider == Provider::Apple    ? Lang::tr("the App Store")
+           : provider == Provider::Google ? "Google Play"
+                                          : "Stripe";
 }
 
 std::string statusInWords(const Record& record) {
-    return capitalised(inWords(nameOf(record.status.value())));
+    return capitalised(inWords(record.status.value()));
 }
 
 std::string explainReason(const std::optional<std::string>& reason) {
-    static const std::map<std::string_view, std::string_view> sentences{
-        {"bank_cannot_process", "The bank could not process the payment"},
-        {"chargeback", "The bank took the money back"},
-        {"check_returned", "The cheque was returned"},
-        {"credit_not_processed", "Says a promised refund never came"},
-        {"customer_initiated", "The customer reversed the payment"},
-        {"debit_not_authorized", "Says the debit was not authorised"},
-        {"duplicate", "Says they were charged twice"},
-        {"fraudulent", "Says they did not make this payment"},
-        {"fulfillment_issue", "Says it did not arrive or work"},
-        {"general", "The bank gave no particular reason"},
-        {"incorrect_account_details", "The account details were wrong"},
-        {"insufficient_funds", "The account had too little money"},
-        {"legal", "Asks for a refund on legal grounds"},
-        {"noncompliant", "The bank says that card rules were broken"},
-        {"other", "Gave no particular reason"},
-        {"product_not_received", "Says it never arrived"},
-        {"product_unacceptable", "Says it was faulty or not as described"},
-        {"subscription_canceled", "Says they had cancelled the subscription"},
-        {"unintended_purchase", "Says they bought it by mistake"},
-        {"unrecognized", "Does not recognise the payment"},
-        {"unsatisfied_with_purchase", "Is not satisfied with the purchase"},
+    static const std::map<std::string_view, std::string> sentences{
+        {"bank_cannot_process", Lang::tr("The bank could not process the payment")},
+        {"chargeback", Lang::tr("The bank took the money back")},
+        {"check_returned", Lang::tr("The cheque was returned")},
+        {"credit_not_processed", Lang::tr("Says a promised refund never came")},
+        {"customer_initiated", Lang::tr("The customer reversed the payment")},
+        {"debit_not_authorized", Lang::tr("Says the debit was not authorised")},
+        {"duplicate", Lang::tr("Says they were charged twice")},
+        {"fraudulent", Lang::tr("Says they did not make this payment")},
+        {"fulfillment_issue", Lang::tr("Says it did not arrive or work")},
+        {"general", Lang::tr("The bank gave no particular reason")},
+        {"incorrect_account_details", Lang::tr("The account details were wrong")},
+        {"insufficient_funds", Lang::tr("The account had too little money")},
+        {"legal", Lang::tr("Asks for a refund on legal grounds")},
+        {"noncompliant", Lang::tr("The bank says that card rules were broken")},
+        {"other", Lang::tr("Gave no particular reason")},
+        {"product_not_received", Lang::tr("Says it never arrived")},
+        {"product_unacceptable", Lang::tr("Says it was faulty or not as described")},
+        {"subscription_canceled", Lang::tr("Says they had cancelled the subscription")},
+        {"unintended_purchase", Lang::tr("Says they bought it by mistake")},
+        {"unrecognized", Lang::tr("Does not recognise the payment")},
+        {"unsatisfied_with_purchase", Lang::tr("Is not satisfied with the purchase")},
     };
     if (!reason)
-        return "No reason was given";
+        return Lang::tr("No reason was given");
     const auto known = sentences.find(*reason);
-    return known != sentences.end() ? std::string(known->second) : capitalised(inWords(*reason));
+    return known != sentences.end() ? known->second : capitalised(inWords(*reason));
 }
 
 std::string providerUrl(const Record& record) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/lang.h"
 #include "core/model/record.h"
 
 namespace paydesk {
@@ -7,10 +8,7 @@ namespace paydesk {
 // Records in words for support staff, customers and banks.
 
 /// "Stripe", "the App Store" or "Google Play".
-std::string_view titleOf(Provider provider);
-/// "charged back" for "charged_back".
-std::string inWords(std::string_view name);
-std::string capitalised(std::string text);
+std::string titleOf(Provider provider);
 /// "Charged back", of a listed record.
 std::string statusInWords(const Record& record);
 /// A dispute's reason as a sentence.

@@ -1,12 +1,12 @@
 # Completes paydesk and paydesk-console from their --help, so that it knows every command and option.
 _paydesk() {
     local program=$1 current=$2 previous=$3 command='' words='' word commands
-    commands=$("$program" --help 2>/dev/null | sed -n '/^Commands:$/,/^$/s/^  \([a-z-]*\).*/\1/p')
+    commands=$(LANGUAGE=en "$program" --help 2>/dev/null | sed -n '/^Commands:$/,/^$/s/^  \([a-z-]*\).*/\1/p')
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
         if [ -z "$command" ] && grep -qxF -- "$word" <<<"$commands"; then command=$word; fi
     done
     local help
-    help=$("$program" ${command:+"$command"} --help 2>/dev/null)
+    help=$(LANGUAGE=en "$program" ${command:+"$command"} --help 2>/dev/null)
     if [[ $current == -* ]]; then
         words=$(grep -oE -- '^  (-., )?--[a-z-]+' <<<"$help" | grep -oE -- '--.*')
     elif [[ $previous == --provider || ($previous == "$command" && $help == "Usage: paydesk $command PROVIDER"*) ]]; then

@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/listing/text_output.h"
+#include "core/model/lang.h"
 
 #include <QLocale>
 
@@ -21,14 +22,11 @@ QString joined(QStringList parts, const QString& between) {
 }
 
 QString titleOf(std::string_view name) {
-    QString title = toQt(name).replace('_', ' ');
-    if (!title.isEmpty())
-        title[0] = title[0].toUpper();
-    return QCoreApplication::translate("Names", title.toUtf8().constData());
+    return toQt(capitalised(inWords(name)));
 }
 
 QString titleOf(const Column& column) {
-    return QCoreApplication::translate("Columns", std::string(column.title).c_str());
+    return toQt(column.title);
 }
 
 QString titleOf(const RecordKey& key) {

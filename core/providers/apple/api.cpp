@@ -1,9 +1,9 @@
 #include "core/providers/apple/api.h"
 
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 
 #include <QByteArray>
-#include <fmt/format.h>
 
 namespace paydesk::apple {
 namespace {
@@ -106,7 +106,7 @@ json::value Api::subscriptionStatus(const std::string& originalId) {
             }
         }
     }
-    throw ApiError(ApiTrouble::Missing, "Apple knows the customer, but no such subscription");
+    throw ApiError(ApiTrouble::Missing, Lang::tr("Apple knows the customer, but no such subscription"));
 }
 
 json::array Api::transactions(const std::string& anyId) {
@@ -120,7 +120,7 @@ json::array Api::refunds(const std::string& anyId) {
 json::array Api::order(const std::string& orderId) {
     const json::value answer = get("v1/lookup/" + urlEncode(orderId));
     if (JsonView(answer)["status"].integer() != 0)
-        throw ApiError(ApiTrouble::Missing, "Apple does not know that order");
+        throw ApiError(ApiTrouble::Missing, Lang::tr("Apple does not know that order"));
     json::array transactions;
     addTransactions(JsonView(answer), transactions);
     return transactions;
@@ -131,7 +131,8 @@ HistoryPage Api::history(const HistoryWindow& window, const std::string& cursor,
     // The environment's number, then Apple's token.
     const std::size_t environment = cursor.empty() ? 0 : static_cast<std::size_t>(cursor.front() - '0');
     const bool isSandbox = settings_.apiBase.empty() && settings_.environments.at(environment) == "Sandbox";
-    const auto [since, limit] = window.within(std::chrono::days(isSandbox ? 30 : 180), "Apple keeps notifications");
+    const auto [since, limit] =
+        window.within(std::chrono::days(isSandbox ? 30 : 180), Lang::tr("Apple keeps notifications"));
     HistoryPage page{.limit = limit};
     if (since < window.until) {
         const json::value answer =

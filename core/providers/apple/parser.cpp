@@ -1,5 +1,7 @@
 #include "core/providers/apple/parser.h"
 
+#include "core/model/lang.h"
+
 #include <QByteArray>
 #include <algorithm>
 
@@ -51,7 +53,7 @@ private:
     std::optional<MinorUnits> price() const {
         const auto thousandths = transaction_["price"].integer();
         if (thousandths && (*thousandths < 0 || *thousandths > 10'000'000'000'000))
-            transaction_["price"].refuse("a price in thousandths");
+            transaction_["price"].refuse(Lang::tr("a price in thousandths"));
         return thousandths && currency_ ? std::optional((*thousandths * currency_->minorPerMajor() + 500) / 1000)
                                         : std::nullopt;
     }
@@ -190,18 +192,18 @@ void readNotification(JsonView notification, Parsed& parsed) {
     parsed.occurredAt = millisecondsIn(notification["signedDate"]);
     const JsonView data = notification["data"];
     if (!data["transactionInfo"]) {
-        parsed.note = "For information: it holds no transaction.";
+        parsed.note = Lang::tr("For information: it holds no transaction.");
         return;
     }
     if (!parsed.occurredAt)
-        throw InputError("the notification has no \"signedDate\"");
+        throw InputError(Lang::tr("the notification has no \"signedDate\""));
     const Account account(data, data["transactionInfo"], type, subtype, {Dating::Event, *parsed.occurredAt});
     parsed.mentions = {account.isRenewing() ? account.subscription() : account.payment()};
     if (carriesState(type))
         account.state(parsed);
     if (parsed.facts.empty())
-        parsed.note = account.isShared() ? "For information: a purchase shared by a family is no payment."
-                                         : "For information: it changes no record.";
+        parsed.note = account.isShared() ? Lang::tr("For information: a purchase shared by a family is no payment.")
+                                         : Lang::tr("For information: it changes no record.");
 }
 
 /// A transaction alone, or beside its subscription's status. Apple signs these when it is asked, which dates them.

@@ -3,10 +3,10 @@
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
 #include "core/base/openssl.h"
+#include "core/model/lang.h"
 
 #include <QScopeGuard>
 #include <algorithm>
-#include <fmt/format.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
@@ -42,7 +42,7 @@ bool hasExtension(const Certificate& certificate, const char* oid) {
 Instant instantOf(const ASN1_TIME* time) {
     std::tm parts{};
     if (ASN1_TIME_to_tm(time, &parts) != 1)
-        throw NotAuthentic("A certificate has an unreadable date.");
+        throw NotAuthentic(Lang::tr("A certificate has an unreadable date."));
     return fromSeconds(timegm(&parts));
 }
 
@@ -54,7 +54,7 @@ Certificate trustedRootOf(const Certificate& intermediate, const std::string& su
         if (Certificate root = readCertificate(bytes); isIssuedBy(intermediate, root))
             return root;
     }
-    throw NotAuthentic("The certificate chain leads neither to Apple Root CA G3 nor to one of extra_roots.");
+    throw NotAuthentic(Lang::tr("The certificate chain leads neither to Apple Root CA G3 nor to one of extra_roots."));
 }
 
 /// Reading what is not yet known to be authentic can only show that it is not.
@@ -62,7 +62,7 @@ template <class Read> auto refusingMalformed(const Read& read) {
     try {
         return read();
     } catch (const InputError& error) {
-        throw NotAuthentic(fmt::format("Not signed data from Apple: {}.", error.what()));
+        throw NotAuthentic(Lang::tr("Not signed data from Apple: {}.", error.what()));
     }
 }
 
@@ -85,20 +85,20 @@ const SignedData::Chain& SignedData::chainOf(const Jws& jws) {
     const json::value header = jws.header();
     const auto x5c = JsonView(header)["x5c"].elements();
     if (!JsonView(header)["alg"].is("ES256") || x5c.size() != 3)
-        throw NotAuthentic("The header does not name ES256 and three certificates.");
+        throw NotAuthentic(Lang::tr("The header does not name ES256 and three certificates."));
     const Certificate leaf = readCertificate(fromBase64(x5c[0].requiredText()));
     const Certificate intermediate = readCertificate(fromBase64(x5c[1].requiredText()));
     if (!leaf || !intermediate)
-        throw NotAuthentic("A certificate is unreadable.");
+        throw NotAuthentic(Lang::tr("A certificate is unreadable."));
     const Certificate root = trustedRootOf(intermediate, fromBase64(x5c[2].requiredText()), settings_.extraRoots);
     if (X509_check_ca(intermediate.get()) != 1 || !isIssuedBy(leaf, intermediate))
-        throw NotAuthentic("The signing certificate was not issued by the intermediate authority.");
+        throw NotAuthentic(Lang::tr("The signing certificate was not issued by the intermediate authority."));
     if (!hasExtension(leaf, leafMarker) || !hasExtension(intermediate, intermediateMarker))
-        throw NotAuthentic("The certificates are not marked for signing App Store data.");
+        throw NotAuthentic(Lang::tr("The certificates are not marked for signing App Store data."));
 
     Chain chain{{X509_get_pubkey(leaf.get()), EVP_PKEY_free}, Instant::min(), Instant::max()};
     if (!chain.leaf || EVP_PKEY_get_base_id(chain.leaf.get()) != EVP_PKEY_EC)
-        throw NotAuthentic("The signing certificate has no elliptic-curve key.");
+        throw NotAuthentic(Lang::tr("The signing certificate has no elliptic-curve key."));
     for (const Certificate* certificate : {&leaf, &intermediate, &root}) {
         chain.validFrom = std::max(chain.validFrom, instantOf(X509_get0_notBefore(certificate->get())));
         chain.validUntil = std::min(chain.validUntil, instantOf(X509_get0_notAfter(certificate->get())));
@@ -113,25 +113,26 @@ json::value SignedData::open(std::string_view compact) {
         const Jws jws(compact);
         const Chain& chain = chainOf(jws);
         if (!jws.isSignedBy(chain.leaf))
-            throw NotAuthentic("The signature does not match.");
+            throw NotAuthentic(Lang::tr("The signature does not match."));
         json::value payload = jws.payload();
         const std::int64_t seconds =
             JsonView(payload)["signedDate"].looseInteger().value_or(toSeconds(systemNow()) * 1000) / 1000;
         if (seconds < toSeconds(chain.validFrom - clockSkew) || seconds > toSeconds(chain.validUntil + clockSkew))
-            throw NotAuthentic("The certificates were not valid when it was signed.");
+            throw NotAuthentic(Lang::tr("The certificates were not valid when it was signed."));
         return payload;
     });
 }
 
 void SignedData::checkEnvironment(JsonView environment) const {
     if (std::ranges::none_of(settings_.environments, [&](const std::string& name) { return environment.is(name); }))
-        throw NotAuthentic(environment.is("Sandbox") ? "It is from the Sandbox, which is not in apple.environments."
-                                                     : "It is from an environment that is not in apple.environments.");
+        throw NotAuthentic(environment.is("Sandbox")
+                               ? Lang::tr("It is from the Sandbox, which is not in apple.environments.")
+                               : Lang::tr("It is from an environment that is not in apple.environments."));
 }
 
 void SignedData::checkBundle(JsonView bundleId) const {
     if (!bundleId.is(settings_.bundleId))
-        throw NotAuthentic("It is for another app than apple.bundle_id.");
+        throw NotAuthentic(Lang::tr("It is for another app than apple.bundle_id."));
 }
 
 json::value SignedData::openTransaction(std::string_view signedTransaction) {
@@ -167,12 +168,12 @@ json::value SignedData::openNotification(std::string_view signedPayload) {
         checkBundle(container["bundleId"]);
         checkEnvironment(JsonView(environment));
         if (environment == "Production" && container["appAppleId"].integer() != settings_.appAppleId)
-            throw NotAuthentic("It is for another app than apple.app_apple_id.");
+            throw NotAuthentic(Lang::tr("It is for another app than apple.app_apple_id."));
         if (json::value* data = notification.as_object().if_contains("data"); data != nullptr && data->is_object()) {
             openNested(data->get_object());
             for (const std::string_view name : {"transactionInfo", "renewalInfo"}) {
                 if (const JsonView nested = JsonView(*data)[name]; nested && nested["environment"].raw() != environment)
-                    throw NotAuthentic("Its nested data is from another environment.");
+                    throw NotAuthentic(Lang::tr("Its nested data is from another environment."));
             }
         }
     });
@@ -183,7 +184,7 @@ Verifier makeVerifier(const AppleSettings& settings) {
     return [signedData = std::make_shared<SignedData>(settings)](const WebhookRequest& request) {
         const std::string compact =
             refusingMalformed([&] { return JsonView(parseJson(request.body))["signedPayload"].requiredText(); });
-        return Authentic{"signed by a trusted chain", signedData->openNotification(compact)};
+        return Authentic{Lang::tr("signed by a trusted chain"), signedData->openNotification(compact)};
     };
 }
 

@@ -1,6 +1,7 @@
 #include "core/providers/google/api.h"
 
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/providers/payload.h"
 
 #include <algorithm>
@@ -147,9 +148,9 @@ void Api::probe() {
 
 HistoryPage Api::history(const HistoryWindow& window, const std::string& cursor, const std::stop_token& stop) {
     stop_ = stop;
-    const auto [since, limit] = window.within(std::chrono::days(30), "It lists voided ones");
-    HistoryPage page{.limit = "Google lists no purchases, so one whose token was never seen is not found. " +
-                              limit.value_or(""),
+    const auto [since, limit] = window.within(std::chrono::days(30), Lang::tr("It lists voided ones"));
+    HistoryPage page{.limit = Lang::tr("Google lists no purchases, so one whose token was never seen is not found. {}",
+                                       limit.value_or("")),
                      .needsKnownSubscriptions = true};
     if (since >= window.until)
         return page;

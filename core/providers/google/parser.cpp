@@ -1,5 +1,6 @@
 #include "core/providers/google/parser.h"
 
+#include "core/model/lang.h"
 #include "core/providers/google/push.h"
 
 #include <fmt/format.h>
@@ -23,7 +24,7 @@ std::string subscriptionType(std::int64_t code) {
 
 void readReview(JsonView review, Parsed& parsed) {
     if (!parsed.occurredAt)
-        throw InputError("the notification has no \"eventTimeMillis\"");
+        throw InputError(Lang::tr("the notification has no \"eventTimeMillis\""));
     const RecordKey payment = keyOf(Kind::Payment, review["orderId"]);
     const DisputeFact inquiry{.id = payment.id,
                               .status = Status::Inquiry,
@@ -36,12 +37,12 @@ void readReview(JsonView review, Parsed& parsed) {
 
 void readNotification(JsonView notification, bool isForeign, Parsed& parsed) {
     if (!notification.isObject())
-        throw InputError("the push holds no notification in JSON");
+        throw InputError(Lang::tr("the push holds no notification in JSON"));
     parsed.apiVersion = notification["version"].text();
     parsed.occurredAt = millisecondsIn(notification["eventTimeMillis"]);
-    parsed.note = "Google says only that something changed; what changed comes from its API.";
+    parsed.note = Lang::tr("Google says only that something changed; what changed comes from its API.");
     if (isForeign) {
-        parsed.note = "For information: it is for another package than google.package_name.";
+        parsed.note = Lang::tr("For information: it is for another package than google.package_name.");
     } else if (const JsonView subscription = notification["subscriptionNotification"]) {
         parsed.type = subscriptionType(subscription["notificationType"].looseInteger().value_or(0));
         parsed.lookup = keyOf(Kind::Subscription, subscription["purchaseToken"]);
@@ -57,7 +58,7 @@ void readNotification(JsonView notification, bool isForeign, Parsed& parsed) {
         readReview(review, parsed);
     } else {
         parsed.type = notification["testNotification"] ? "TEST" : "UNKNOWN";
-        parsed.note = "For information: it changes no record.";
+        parsed.note = Lang::tr("For information: it changes no record.");
     }
     if (parsed.lookup)
         parsed.mentions = {*parsed.lookup};
@@ -83,7 +84,8 @@ void parse(JsonView payload, Parsed& parsed) {
         readPurchase(JsonView(purchase), {Dating::Undated}, parsed);
     } else {
         parsed.isIncomplete = true;
-        parsed.note = "A purchase does not hold its own token, so it cannot be recorded; import its order instead.";
+        parsed.note =
+            Lang::tr("A purchase does not hold its own token, so it cannot be recorded; import its order instead.");
     }
 }
 

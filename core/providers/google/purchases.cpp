@@ -1,3 +1,4 @@
+#include "core/model/lang.h"
 #include "core/providers/google/parser.h"
 
 #include <algorithm>
@@ -30,7 +31,7 @@ std::optional<Instant> timeIn(JsonView place) {
     const auto text = place.text();
     const auto time = text ? fromRfc3339(*text) : std::nullopt;
     if (text && (!time || *time < Instant{} || *time > lastInstant))
-        place.refuse("a time in RFC 3339");
+        place.refuse(Lang::tr("a time in RFC 3339"));
     return time;
 }
 
@@ -42,7 +43,7 @@ std::optional<MinorUnits> amountIn(JsonView money) {
     const std::int64_t units = money["units"].looseInteger().value_or(0);
     const std::int64_t nanos = money["nanos"].looseInteger().value_or(0);
     if (units < 0 || units > 999'999'999'999 || nanos < 0 || nanos >= nanosPerUnit)
-        money.refuse("an amount of zero or more, with at most 12 digits");
+        money.refuse(Lang::tr("an amount of zero or more, with at most 12 digits"));
     return units * currency->minorPerMajor() + (nanos * currency->minorPerMajor() + nanosPerUnit / 2) / nanosPerUnit;
 }
 
@@ -251,7 +252,7 @@ private:
 void readPurchase(JsonView purchase, const When& when, Parsed& parsed) {
     PurchaseReader(purchase, when, parsed).read();
     if (parsed.facts.empty())
-        parsed.note = "The purchase has no order yet, so there is no payment to record.";
+        parsed.note = Lang::tr("The purchase has no order yet, so there is no payment to record.");
 }
 
 } // namespace paydesk::google

@@ -1,10 +1,10 @@
 #include "core/providers/google/push.h"
 
+#include "core/model/lang.h"
 #include "core/net/api_client.h"
 #include "core/providers/jws.h"
 
 #include <QRegularExpression>
-#include <fmt/format.h>
 
 #include <mutex>
 
@@ -24,7 +24,7 @@ struct KeySet {
 
 KeySet fetchKeys(const std::string& url) {
     static const QRegularExpression maxAge(R"(max-age=(\d{1,6}))");
-    ApiClient client({"Google's key server", 10});
+    ApiClient client({Lang::tr("Google's key server"), 10});
     const json::value answer = client.call({.url = url, .timeout = 3s}, {});
     const auto match = maxAge.match(QString::fromUtf8(client.lastReply().header("cache-control")));
     KeySet keys{{}, match.hasMatch() ? std::chrono::seconds(match.captured(1).toInt()) : 1h};
@@ -34,10 +34,10 @@ KeySet fetchKeys(const std::string& url) {
                 keys.byId[key["kid"].requiredText()] = rsaKeyFrom(key["n"].requiredText(), key["e"].requiredText());
         }
     } catch (const InputError& error) {
-        throw ApiError(ApiTrouble::Outage, fmt::format("Google's keys are unreadable: {}", error.what()));
+        throw ApiError(ApiTrouble::Outage, Lang::tr("Google's keys are unreadable: {}", error.what()));
     }
     if (keys.byId.empty())
-        throw ApiError(ApiTrouble::Outage, "Google's key server listed no key");
+        throw ApiError(ApiTrouble::Outage, Lang::tr("Google's key server listed no key"));
     return keys;
 }
 
@@ -59,7 +59,7 @@ public:
             return found->second;
         if (!failure_.empty())
             throw CannotVerify(failure_);
-        throw NotAuthentic("The token names a key that Google does not list.");
+        throw NotAuthentic(Lang::tr("The token names a key that Google does not list."));
     }
 
 private:
@@ -90,30 +90,30 @@ private:
 
 void checkClaims(JsonView claims, const GoogleSettings& settings, Instant now) {
     if (!claims["iss"].is("https://accounts.google.com") && !claims["iss"].is("accounts.google.com"))
-        throw NotAuthentic("The token was not issued by Google.");
+        throw NotAuthentic(Lang::tr("The token was not issued by Google."));
     if (!claims["aud"].is(settings.pushAudience))
-        throw NotAuthentic("The token's audience is not google.push_audience.");
+        throw NotAuthentic(Lang::tr("The token's audience is not google.push_audience."));
     if (!claims["email"].is(settings.pushServiceAccount) || claims["email_verified"].flag() != true)
-        throw NotAuthentic("The token is not that of google.push_service_account.");
+        throw NotAuthentic(Lang::tr("The token is not that of google.push_service_account."));
     const auto issuedAt = claims["iat"].integer();
     if (!issuedAt || *issuedAt > toSeconds(now) + skewSeconds || claims["exp"].integer() < toSeconds(now) - skewSeconds)
-        throw NotAuthentic("The token has expired, or is not valid yet.");
+        throw NotAuthentic(Lang::tr("The token has expired, or is not valid yet."));
 }
 
 void checkToken(const WebhookRequest& request, const GoogleSettings& settings, KeyCache& keys) {
     constexpr std::string_view scheme = "Bearer ";
     const std::string_view authorization = request.header("Authorization");
     if (!authorization.starts_with(scheme))
-        throw NotAuthentic("The push has no token: turn on authentication in the Pub/Sub subscription.");
+        throw NotAuthentic(Lang::tr("The push has no token: turn on authentication in the Pub/Sub subscription."));
     try {
         const Jws token(authorization.substr(scheme.size()));
         const json::value header = token.header();
         if (!JsonView(header)["alg"].is("RS256") ||
             !token.isSignedBy(keys.find(JsonView(header)["kid"].requiredText(), request)))
-            throw NotAuthentic("The token's signature does not match.");
+            throw NotAuthentic(Lang::tr("The token's signature does not match."));
         checkClaims(JsonView(token.payload()), settings, request.now);
     } catch (const InputError& error) {
-        throw NotAuthentic(fmt::format("The token is malformed: {}.", error.what()));
+        throw NotAuthentic(Lang::tr("The token is malformed: {}.", error.what()));
     }
 }
 
@@ -122,7 +122,7 @@ void checkToken(const WebhookRequest& request, const GoogleSettings& settings, K
 Verifier makeVerifier(const GoogleSettings& settings) {
     return [settings, keys = std::make_shared<KeyCache>(settings.jwksUrl)](const WebhookRequest& request) {
         checkToken(request, settings, *keys);
-        Authentic authentic{"Google's token for the push account", std::nullopt};
+        Authentic authentic{Lang::tr("Google's token for the push account"), std::nullopt};
         try {
             json::value push = parseJson(request.body);
             decodeData(push);

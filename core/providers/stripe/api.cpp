@@ -1,6 +1,7 @@
 #include "core/providers/stripe/api.h"
 
 #include "core/base/clock.h"
+#include "core/model/lang.h"
 #include "core/providers/stripe/parser.h"
 #include "core/providers/stripe/reading.h"
 
@@ -134,10 +135,10 @@ HistoryPage Api::history(const HistoryWindow& window, const std::string& cursor,
     stop_ = stop;
     if (!window.since)
         return loadAccount(cursor);
-    const auto [since, limit] = window.within(std::chrono::days(30), "Stripe keeps events");
-    HistoryPage page{.limit = limit
-                                  ? std::optional(*limit + " A backfill of everything loads the present state instead.")
-                                  : std::nullopt};
+    const auto [since, limit] = window.within(std::chrono::days(30), Lang::tr("Stripe keeps events"));
+    HistoryPage page{
+        .limit = limit ? std::optional(Lang::tr("{} A backfill of everything loads the present state instead.", *limit))
+                       : std::nullopt};
     const json::value answer = get(fmt::format("events?created%5Bgte%5D={}&created%5Blt%5D={}&limit=100{}",
                                                toSeconds(since), toSeconds(window.until + 999'999us),
                                                cursor.empty() ? "" : "&starting_after=" + urlEncode(cursor)));

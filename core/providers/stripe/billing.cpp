@@ -1,3 +1,4 @@
+#include "core/model/lang.h"
 #include "core/providers/stripe/reading.h"
 
 #include <algorithm>
@@ -26,7 +27,7 @@ std::optional<MinorUnits> costOf(JsonView item, const std::optional<Currency>& c
     const auto each = amountIn(price["unit_amount"] ? price["unit_amount"] : price["amount"], currency);
     const std::int64_t quantity = item["quantity"].integer().value_or(1);
     if (quantity < 0 || (each && *each > 0 && quantity > largestAmount / 1000 / *each))
-        item["quantity"].refuse("small enough to multiply by the price");
+        item["quantity"].refuse(Lang::tr("small enough to multiply by the price"));
     return each && isInCurrency ? std::optional(*each * quantity) : std::nullopt;
 }
 

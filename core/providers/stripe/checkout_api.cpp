@@ -1,6 +1,7 @@
 #include "core/providers/stripe/checkout_api.h"
 
 #include "core/base/errors.h"
+#include "core/model/lang.h"
 #include "core/model/merging.h"
 #include "core/providers/stripe/parser.h"
 #include "core/providers/stripe/reading.h"
@@ -41,12 +42,12 @@ std::string ownerField(const std::string& payment) {
 void requireChargeable(Money amount) {
     constexpr MinorUnits largest = 999'999'999'999;
     if (!isPresentmentCurrency(amount.currency))
-        throw InputError(fmt::format("Stripe takes no currency called {}", amount.currency.code()));
+        throw InputError(Lang::tr("Stripe takes no currency called {}", amount.currency.code()));
     if (amount.minor < 1 || amount.minor > largest || toStripeAmount(amount) > largest)
-        throw InputError("the amount must be in minor units, above zero and at most 12 digits long");
+        throw InputError(Lang::tr("the amount must be in minor units, above zero and at most 12 digits long"));
     if (toMinorUnits(toStripeAmount(amount), amount.currency) != amount.minor ||
         (amount.currency.decimals() == 3 && amount.minor % 10 != 0))
-        throw InputError(fmt::format("Stripe cannot move so fine an amount as {}", formatMoney(amount)));
+        throw InputError(Lang::tr("Stripe cannot move so fine an amount as {}", formatMoney(amount)));
 }
 
 std::string formFor(const Order& order, const std::string& saga) {

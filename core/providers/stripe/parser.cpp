@@ -1,8 +1,7 @@
 #include "core/providers/stripe/parser.h"
 
+#include "core/model/lang.h"
 #include "core/providers/stripe/reading.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -112,12 +111,12 @@ void readSubject(Reading& reading, bool mayChange) {
         }
     } else if (isReadable) {
         parsed.isIncomplete = true;
-        parsed.note = fmt::format("The {} has no id, so it cannot be recorded.", object["object"].requiredText());
+        parsed.note = Lang::tr("The {} has no id, so it cannot be recorded.", object["object"].requiredText());
     }
     if (parsed.facts.empty()) {
         mentionLinks(reading, object);
         if (parsed.note.empty())
-            parsed.note = "For information: it changes no record.";
+            parsed.note = Lang::tr("For information: it changes no record.");
     }
     // What was expanded within the subject was read on the way, but the subject's record comes first.
     const Kind own = object["object"].is("subscription") ? Kind::Subscription : Kind::Payment;
@@ -130,7 +129,7 @@ void readEvent(JsonView event, Parsed& parsed) {
     parsed.apiVersion = event["api_version"].text();
     parsed.occurredAt = timeIn(event["created"]);
     if (!parsed.occurredAt)
-        throw InputError("the event has no \"created\" time");
+        throw InputError(Lang::tr("the event has no \"created\" time"));
     Reading reading{parsed,
                     {Dating::Event, *parsed.occurredAt},
                     event["livemode"].flag(),
@@ -138,7 +137,7 @@ void readEvent(JsonView event, Parsed& parsed) {
                     event["data"]["previous_attributes"]};
     const bool mayChange = carriesState(*parsed.type);
     if (mayChange && readerOf(reading.subject) == nullptr)
-        throw InputError("the event does not hold the object that its type promises");
+        throw InputError(Lang::tr("the event does not hold the object that its type promises"));
     readSubject(reading, mayChange);
 }
 
@@ -156,7 +155,7 @@ void parse(JsonView payload, Parsed& parsed) {
     } else if (payload["object"].is("v2.core.event")) {
         parsed.eventId = idIn(payload["id"]).value_or("");
         parsed.type = payload["type"].text();
-        parsed.note = "A thin event holds no object. Send snapshot events to this endpoint.";
+        parsed.note = Lang::tr("A thin event holds no object. Send snapshot events to this endpoint.");
     } else if (payload["object"].is("event") || (!payload["object"] && payload["data"]["object"])) {
         readEvent(payload, parsed);
     } else {
@@ -165,7 +164,7 @@ void parse(JsonView payload, Parsed& parsed) {
         readSubject(reading, true);
         if (!parsed.type || payload["data"]["object"]) {
             parsed.isIncomplete = true;
-            parsed.note = "It is not recognised as a provider's event or object, so it makes no record.";
+            parsed.note = Lang::tr("It is not recognised as a provider's event or object, so it makes no record.");
         }
     }
 }
@@ -236,7 +235,7 @@ std::string ownId(JsonView object) {
 std::optional<Instant> timeIn(JsonView place) {
     const auto seconds = place.integer();
     if (seconds && (*seconds < 0 || *seconds > toSeconds(lastInstant)))
-        place.refuse("a time in seconds since 1970");
+        place.refuse(Lang::tr("a time in seconds since 1970"));
     return seconds ? std::optional(fromSeconds(*seconds)) : std::nullopt;
 }
 
@@ -244,14 +243,14 @@ std::optional<MinorUnits> signedAmountIn(JsonView place, const std::optional<Cur
     constexpr std::int64_t largest = 999'999'999'999;
     const auto amount = place.integer();
     if (amount && (*amount > largest || *amount < -largest))
-        place.refuse("at most 12 digits long");
+        place.refuse(Lang::tr("at most 12 digits long"));
     return amount && currency ? toMinorUnits(*amount, *currency) : amount;
 }
 
 std::optional<MinorUnits> amountIn(JsonView place, const std::optional<Currency>& currency) {
     const auto amount = signedAmountIn(place, currency);
     if (amount && *amount < 0)
-        place.refuse("zero or more");
+        place.refuse(Lang::tr("zero or more"));
     return amount;
 }
 

@@ -1,3 +1,4 @@
+#include "core/model/lang.h"
 #include "core/providers/stripe/reading.h"
 
 #include <fmt/format.h>
@@ -63,7 +64,7 @@ template <class ClaimFact> void stateClaim(Reading& reading, JsonView object, Cl
     const auto intent = either(reading.follow(object["payment_intent"]), idOf(object["charge"]["payment_intent"]));
     const auto payment = either(intent, reading.follow(object["charge"]));
     if (!payment) {
-        reading.parsed.note = "It names no payment, so it cannot be recorded.";
+        reading.parsed.note = Lang::tr("It names no payment, so it cannot be recorded.");
         reading.parsed.isIncomplete = true;
         return;
     }

@@ -1,6 +1,7 @@
 #include "core/providers/stripe/signature.h"
 
 #include "core/base/crypto.h"
+#include "core/model/lang.h"
 
 #include <fmt/format.h>
 
@@ -39,7 +40,7 @@ Authentic verify(const std::vector<std::string>& secrets, const WebhookRequest& 
     std::uint32_t signedAt = 0;
     const auto [end, error] = std::from_chars(header.time.begin(), header.time.end(), signedAt);
     if (error != std::errc{} || end != header.time.end() || header.signatures.empty())
-        throw NotAuthentic("The Stripe-Signature header is missing, or lacks its time or its v1 signature.");
+        throw NotAuthentic(Lang::tr("The Stripe-Signature header is missing, or lacks its time or its v1 signature."));
     for (std::size_t index = 0; index < secrets.size(); ++index) {
         const std::string expected = signatureOf(secrets[index], header.time, request.body);
         if (std::ranges::none_of(header.signatures,
@@ -47,11 +48,14 @@ Authentic verify(const std::vector<std::string>& secrets, const WebhookRequest& 
             continue;
         const std::int64_t age = toSeconds(request.now) - signedAt;
         if (std::abs(age) > toleranceSeconds)
-            throw NotAuthentic(fmt::format("The signature's time is {} s {} this machine's clock; the limit is {} s.",
-                                           std::abs(age), age > 0 ? "behind" : "ahead of", toleranceSeconds));
-        return {fmt::format("signed with secret {}", index + 1), std::nullopt};
+            throw NotAuthentic(
+                age > 0 ? Lang::tr("The signature's time is {} s behind this machine's clock; the limit is {} s.", age,
+                                   toleranceSeconds)
+                        : Lang::tr("The signature's time is {} s ahead of this machine's clock; the limit is {} s.",
+                                   -age, toleranceSeconds));
+        return {Lang::tr("signed with secret {}", index + 1), std::nullopt};
     }
-    throw NotAuthentic("The signature matches none of the configured webhook secrets.");
+    throw NotAuthentic(Lang::tr("The signature matches none of the configured webhook secrets."));
 }
 
 } // namespace

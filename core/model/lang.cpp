@@ -1,0 +1,26 @@
+#include "core/model/lang.h"
+
+#include <QCoreApplication>
+
+namespace paydesk {
+
+std::string Lang::format(fmt::string_view english, fmt::format_args values) {
+    const QString translated = QCoreApplication::translate("Lang", english.data());
+    try {
+        return fmt::vformat(translated.toStdString(), values);
+    } catch (const fmt::format_error&) {
+        // A translator's slip must not fail a payment.
+        return fmt::vformat(english, values);
+    }
+}
+
+std::string inWords(std::string_view name) {
+    return QCoreApplication::translate("Names", std::string(name).c_str()).replace('_', ' ').toStdString();
+}
+
+std::string capitalised(std::string_view text) {
+    const QString letters = QString::fromUtf8(text);
+    return (letters.left(1).toUpper() + letters.mid(1)).toStdString();
+}
+
+} // namespace paydesk
