@@ -4,6 +4,7 @@
 #include "core/model/lang.h"
 #include "core/node/doctor.h"
 #include "core/node/workers.h"
+#include "core/recording/policy.h"
 
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -22,7 +23,8 @@ void allowManyConnections() {
 
 Exit serve(Invocation& call) {
     const Settings& settings = call.settings();
-    call.database();
+    if (readPolicy(call.database()).isDemo)
+        spdlog::warn("this database holds the made-up payments of paydesk demo: name another before real ones arrive");
     allowManyConnections();
     // Blocked before any thread starts, so that only the wait below receives them.
     sigset_t stopSignals;

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/demo/post.h"
 #include "core/demo/stand_in.h"
+#include "core/model/lang.h"
 #include "core/recording/policy.h"
 #include "core/recording/recorder.h"
 
@@ -59,9 +60,10 @@ private:
 FillResult fill(Connection& database, std::int64_t payments, std::uint64_t seed,
                 const std::function<void(const FillResult&)>& onProgress, StandIn* providers) {
     if (database.scalar("SELECT MAX(id) FROM deliveries"))
-        throw UsageError("the database is not empty, and made-up payments must never mix with real ones");
+        throw UsageError(Lang::tr("the database is not empty, and made-up payments must never mix with real ones"));
     if (database.scalar("SELECT MAX(paused) FROM consumers"))
-        throw UsageError("the database has consumers, which would be sent messages about made-up payments");
+        throw UsageError(Lang::tr("the database has consumers, which would be sent messages about made-up payments"));
+    markAsDemo(database);
     setAccountKey(database, std::string(accountKey));
     Recorder recorder(database, {});
     History history(payments, seed, providers);

@@ -8,6 +8,7 @@
 #include "core/model/lang.h"
 #include "core/providers/google/push.h"
 #include "core/providers/provider_api.h"
+#include "core/recording/policy.h"
 
 #include <QTcpSocket>
 #include <QUrl>
@@ -27,6 +28,9 @@ void examineContents(Connection& database, const Report& report) {
             login.role == Role::Service
                 ? ""
                 : Lang::tr("That is enough for a console, but paydesk serve needs the login that owns the tables.")});
+    if (readPolicy(database).isDemo)
+        report({"database", Warning, Lang::tr("It holds the made-up payments of paydesk demo."),
+                Lang::tr("Name another in \"database\" before real ones arrive.")});
     const ServiceStatus status = readStatus(database);
     if (status.deliveriesFailed > 0)
         report({"deliveries", Warning, Lang::tr("{} could not be recorded.", status.deliveriesFailed),

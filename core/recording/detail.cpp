@@ -191,10 +191,10 @@ Pulse takePulse(Connection& database) {
         "SELECT (SELECT MAX(received_at) FROM deliveries), "
         "(SELECT COUNT(*) FROM (SELECT 1 FROM deliveries WHERE verdict = 'failed' LIMIT 1000) AS f), "
         "(SELECT COUNT(*) FROM (SELECT 1 FROM records WHERE kind = 'dispute' AND status IN ('inquiry', 'open') AND archived = 0 LIMIT 1000) AS d), "
-        "MAX(live), MIN(live) FROM (SELECT live FROM records WHERE kind = 'payment' ORDER BY sort_time DESC LIMIT 50) AS newest",
+        "MAX(live), MIN(live), (SELECT is_demo FROM policy) FROM (SELECT live FROM records WHERE kind = 'payment' ORDER BY sort_time DESC LIMIT 50) AS newest",
         {}, [&](const SqlRow& row) {
-            pulse = {row.maybe<Instant>(0), row.integer(1), row.integer(2), row.maybe<bool>(3) == true,
-                     row.maybe<bool>(4) == false};
+            pulse = {row.maybe<Instant>(0),       row.integer(1),  row.integer(2), row.maybe<bool>(3) == true,
+                     row.maybe<bool>(4) == false, row.get<bool>(5)};
         });
     return pulse;
 }

@@ -97,6 +97,7 @@ struct Pulse {
     std::int64_t openDisputes = 0;
     bool hasLiveMoney = false; ///< Among the newest payments, like the next.
     bool hasTestMoney = false;
+    bool isDemo = false;
 
     bool operator==(const Pulse&) const = default;
 };

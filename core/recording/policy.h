@@ -8,10 +8,12 @@ namespace paydesk {
 struct Policy {
     std::string accountKey;
     bool hasErasures = false;
+    bool isDemo = false; ///< It was filled with made-up payments, which look live.
 };
 
 Policy readPolicy(Connection& database);
 /// Holds for what is recorded from now on. A rebuild brings earlier records in line.
 void setAccountKey(Connection& database, const std::string& key);
+void markAsDemo(Connection& database);
 
 } // namespace paydesk

@@ -41,6 +41,15 @@ class CliTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aDemoDatabaseSaysWhatItIs() {
+        Desk desk;
+        QVERIFY(!desk.paydesk.run({"doctor"}).out.contains("made-up"));
+        QCOMPARE(desk.paydesk.run({"demo", "--payments", "5"}).exitCode, 0);
+        QVERIFY(desk.paydesk.run({"doctor"}).out.contains("made-up"));
+        desk.paydesk.start();
+        QVERIFY(desk.paydesk.log().contains("made-up"));
+    }
+
     void everyWayOfSavingReadsTheSame_data() {
         QTest::addColumn<QByteArray>("contents");
         const QByteArray lines = paid("pi_1") + '\n' + paid("pi_2") + '\n';
