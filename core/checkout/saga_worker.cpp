@@ -13,11 +13,11 @@ Duration SagaWorker::step(const std::stop_token& stop) {
     tools_.stop = stop;
     if (systemNow() >= nextReview_)
         reopenFailedRefunds();
-    const auto due = tools_.database.collect(
+    const auto due = tools_.database.column<std::string>(
         "SELECT s.name FROM sagas s LEFT JOIN records r ON r.id = s.payment AND r.provider = 'stripe' AND r.kind = 'payment' "
         "WHERE s.status = 'running' AND (s.due_at <= {now} OR r.version <> s.seen_version) "
         "AND NOT EXISTS (SELECT 1 FROM leases l WHERE l.resource = ? || s.name AND l.expires_at > {now}) ORDER BY s.due_at LIMIT 16",
-        {sagaResourcePrefix}, [](const SqlRow& row) { return row.text(0); });
+        {sagaResourcePrefix});
     return std::ranges::any_of(due, [&](const std::string& id) { return advance(id); }) ? Duration{} : 400ms;
 }
 

@@ -7,7 +7,9 @@ namespace paydesk::checkout {
 /// Moves on the sagas that are due, or whose payment has changed.
 class SagaWorker {
 public:
-    SagaWorker(Connection& database, const SagaContext& context) : tools_(database, context) {}
+    /// One worker of a node is enough to look for refunds that have failed since.
+    SagaWorker(Connection& database, const SagaContext& context, bool reviewsRefunds = true)
+        : tools_(database, context), nextReview_(reviewsRefunds ? Instant{} : lastInstant) {}
     Duration step(const std::stop_token& stop);
     /// As far as it goes without waiting. False if someone else has it, or nothing was due.
     bool advance(const std::string& id);

@@ -196,8 +196,7 @@ std::optional<RequestOutcome> outcomeOf(Connection& database, std::int64_t reque
 }
 
 void carryOutRequests(Connection& database) {
-    for (const std::int64_t id : database.collect("SELECT id FROM requests WHERE done IS NULL ORDER BY done, id", {},
-                                                  [](const SqlRow& row) { return row.integer(0); }))
+    for (const std::int64_t id : database.column("SELECT id FROM requests WHERE done IS NULL ORDER BY done, id"))
         database.transaction([&] { take(database, id); });
 }
 

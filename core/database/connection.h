@@ -82,6 +82,11 @@ public:
         return rows;
     }
 
+    /// The first column of every row.
+    template <class Type = std::int64_t> std::vector<Type> column(std::string_view sql, const Values& values = {}) {
+        return collect(sql, values, [](const SqlRow& row) { return row.get<Type>(0); });
+    }
+
     /// `cells` holds whole rows, one after another. Returns how many went in.
     std::int64_t insert(const Table& table, std::span<const Value> cells, OnDuplicate onDuplicate = OnDuplicate::Fail);
     /// In each row the first `matching` columns find a stored row, and the others are written to it.

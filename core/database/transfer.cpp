@@ -79,10 +79,9 @@ std::map<std::string, std::int64_t> copyDatabase(Connection& source, Connection&
     std::map<std::string, std::int64_t> counts;
     source.snapshot([&] {
         // Leases belong to processes on the old database.
-        const auto tables =
-            source.collect("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' "
-                           "AND name NOT IN ('migrations', 'leases')",
-                           {}, [](const SqlRow& row) { return row.text(0); });
+        const auto tables = source.column<std::string>(
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' "
+            "AND name NOT IN ('migrations', 'leases')");
         for (const std::string& table : tables)
             counts[table] = countRows(source, table);
         target.transactionOnce([&] {

@@ -82,8 +82,7 @@ std::vector<LagPoint> readLag(Connection& database, const std::string& consumer,
 Duration LagSampler::step(const std::stop_token& /*stop*/) {
     const Instant now = database_.now();
     const Instant end = floorTo(now - settling, interval_);
-    for (const std::string& consumer :
-         database_.collect("SELECT name FROM consumers", {}, [](const SqlRow& row) { return row.text(0); }))
+    for (const std::string& consumer : database_.column<std::string>("SELECT name FROM consumers"))
         sample(consumer, end - interval_, now);
     return end + interval_ + settling - database_.now();
 }

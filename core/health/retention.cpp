@@ -113,8 +113,7 @@ bool Pruner::pruneSamples(Instant now) {
                                      values) >= rowsPerStep ||
                    more;
     };
-    for (const std::string& consumer :
-         database_.collect("SELECT name FROM consumers", {}, [](const SqlRow& row) { return row.text(0); })) {
+    for (const std::string& consumer : database_.column<std::string>("SELECT name FROM consumers")) {
         for (const bool coarse : {false, true})
             pruneOldest("lag_samples", "sampled_at", "consumer = ? AND coarse = ? AND sampled_at < ?",
                         {consumer, coarse, now - (coarse ? std::chrono::days(35) : fineSamplesKept)});

@@ -144,8 +144,8 @@ std::vector<ListRow> fetchBy(Walk walk, Connection& database, const Listing& lis
         std::string chosen = fmt::format("{}{} {} LIMIT ?", where.sql, position, order);
         // The sorting is done within the index, before any row is fetched or joined.
         if (mustSort) {
-            values = {database.collect(fmt::format("SELECT {} FROM {} WHERE {}", sql.number, sql.indexed, chosen),
-                                       values, [](const SqlRow& row) { return row.integer(0); })};
+            values = {
+                database.column(fmt::format("SELECT {} FROM {} WHERE {}", sql.number, sql.indexed, chosen), values)};
             chosen = fmt::format("{} IN (?*) {}", sql.number, order);
         }
         database.select(

@@ -81,7 +81,7 @@ Workers::Workers(const Settings& settings) : parts_(std::make_unique<Parts>(sett
     if (parts.recording.canLookUp.contains(Provider::Stripe)) {
         parts.sagas = {settings.providers.stripe.value(), settings.checkout, &parts.leases, parts.recording};
         for (int count = 0; count < sagasAtOnce; ++count)
-            start("sagas", stepsOf<checkout::SagaWorker>(*parts.sagas));
+            start("sagas", stepsOf<checkout::SagaWorker>(*parts.sagas, count == 0));
     }
     for (const Provider provider : parts.recording.canLookUp) {
         for (int count = 0; count < lookupsAtOnce; ++count)

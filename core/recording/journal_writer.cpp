@@ -20,9 +20,9 @@ std::string inboxKeyOf(const Delivery& delivery) {
 
 void pruneRejections(Connection& database) {
     const auto surplus =
-        database.collect("SELECT id FROM deliveries WHERE verdict = 'rejected' ORDER BY received_at DESC, id DESC "
-                         "LIMIT 1000 OFFSET ?",
-                         {mostRejections}, [](const SqlRow& row) { return row.integer(0); });
+        database.column("SELECT id FROM deliveries WHERE verdict = 'rejected' ORDER BY received_at DESC, id DESC "
+                        "LIMIT 1000 OFFSET ?",
+                        {mostRejections});
     if (!surplus.empty())
         database.execute("DELETE FROM deliveries WHERE id IN (?*)", {surplus});
 }

@@ -21,8 +21,7 @@ constexpr int triesForMissing = 6;
 class NoLongerSilent : public std::exception {};
 
 std::vector<std::int64_t> waitingFor(Connection& database, const std::string& resource) {
-    return database.collect("SELECT delivery FROM deferred WHERE resource = ? AND for_lookup = 1", {resource},
-                            [](const SqlRow& row) { return row.integer(0); });
+    return database.column("SELECT delivery FROM deferred WHERE resource = ? AND for_lookup = 1", {resource});
 }
 
 } // namespace
@@ -33,10 +32,10 @@ LookupWorker::LookupWorker(Connection& database, Provider provider, const Provid
       recorder_(database, options) {}
 
 Duration LookupWorker::step(const std::stop_token& stop) {
-    const auto due = database_.collect(
+    const auto due = database_.column<std::string>(
         "SELECT q.resource FROM lookups q LEFT JOIN leases l ON l.resource = q.resource AND l.expires_at > {now} "
         "WHERE q.provider = ? AND q.due_at <= ? AND l.resource IS NULL ORDER BY q.due_at LIMIT 16",
-        {provider_, database_.now()}, [](const SqlRow& row) { return row.text(0); });
+        {provider_, database_.now()});
     for (const std::string& resource : due) {
         if (const auto lease = leases_.acquire(database_, resource, "look-up"))
             return work(*lease, stop);

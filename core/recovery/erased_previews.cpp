@@ -14,7 +14,7 @@ namespace {
 constexpr int rowsPerPage = 500;
 
 std::vector<std::int64_t> runsIn(Connection& database, const std::string& table) {
-    return database.collect("SELECT DISTINCT run FROM " + table, {}, [](const SqlRow& row) { return row.integer(0); });
+    return database.column("SELECT DISTINCT run FROM " + table);
 }
 
 bool namesErased(Connection& database, const Policy& policy, const Record& record) {
@@ -31,7 +31,7 @@ void eraseFromItems(Connection& database, const Policy& policy, const std::set<R
         after = items.back().number;
         std::erase_if(items, [&](const RunItem& item) {
             return !(item.record && records.contains(*item.record)) &&
-                   (item.packed.empty() || !speaksOfErased(database, policy, item.provider, item.packed));
+                   !speaksOfErased(database, policy, item.provider, item.packed);
         });
         for (RunItem& item : items) {
             removePersonalData(item.changes);
@@ -65,7 +65,7 @@ void eraseFromStates(Connection& database, const Policy& policy, const Run& run)
 
 bool speaksOfErased(Connection& database, const Policy& policy, std::optional<Provider> provider,
                     std::string_view packed) {
-    if (!policy.hasErasures)
+    if (!policy.hasErasures || packed.empty())
         return false;
     const Parsed parsed = parseStored(provider.value_or(Provider::Stripe), packed);
     return findErased(database, policy, std::array{&parsed}).front();

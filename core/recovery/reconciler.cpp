@@ -20,9 +20,9 @@ const std::string actor = "reconciler";
 std::vector<Run> ownRuns(Connection& database, RunKind kind, Instant since) {
     std::vector<Run> runs;
     for (
-        const std::int64_t id : database.collect(
+        const std::int64_t id : database.column(
             "SELECT id FROM runs WHERE automatic = 1 AND kind = ? AND (created_at >= ? OR status IN ('previewing', 'running'))",
-            {kind, since}, [](const SqlRow& row) { return row.integer(0); })) {
+            {kind, since})) {
         if (auto run = loadRun(database, id))
             runs.push_back(std::move(*run));
     }

@@ -213,17 +213,23 @@ std::vector<RunItem> loadItems(Connection& database, std::int64_t run, std::int6
         {run, after, most}, [](const SqlRow& row) { return codec::decode<RunItem>(row.bytes(0)); });
 }
 
+namespace {
+
+/// Deletes some of the run's rows. False if it had none.
+template <class Key> bool trim(Connection& database, std::string_view table, std::string_view key, std::int64_t run) {
+    const auto some = database.column<Key>(fmt::format("SELECT {} FROM {} WHERE run = ? LIMIT 500", key, table), {run});
+    return !some.empty() &&
+           database.execute(fmt::format("DELETE FROM {} WHERE run = ? AND {} IN (?*)", table, key), {run, some}) > 0;
+}
+
+} // namespace
+
 bool tidyRuns(Connection& database, Instant now) {
-    const auto trim = [&](std::string_view table, std::string_view key, std::int64_t run, const auto& read) {
-        const auto some =
-            database.collect(fmt::format("SELECT {} FROM {} WHERE run = ? LIMIT 500", key, table), {run}, read);
-        return !some.empty() && database.execute(fmt::format("DELETE FROM {} WHERE run = ? AND {} IN (?*)", table, key),
-                                                 {run, some}) > 0;
-    };
+
     if (const auto id = database.scalar("SELECT MIN(run) FROM run_states")) {
         const auto run = loadRun(database, *id);
         if ((!run || run->isPreviewed || isOneOf(run->status, RunStatus::Canceled, RunStatus::Failed)) &&
-            trim("run_states", "resource", *id, [](const SqlRow& row) { return row.text(0); }))
+            trim<std::string>(database, "run_states", "resource", *id))
             return true;
     }
     const auto idle = database.scalar(
@@ -241,7 +247,7 @@ bool tidyRuns(Connection& database, Instant now) {
     });
     if (loadRun(database, *idle).value_or(Run{}).needsWorker())
         return false;
-    if (!trim("run_items", "num", *idle, [](const SqlRow& row) { return row.integer(0); }))
+    if (!trim<std::int64_t>(database, "run_items", "num", *idle))
         database.execute("DELETE FROM runs WHERE id = ?", {*idle});
     return true;
 }

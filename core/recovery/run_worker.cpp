@@ -39,8 +39,7 @@ RunWorker::RunWorker(Connection& database, ProviderSettings providers, LeaseKeep
 bool RunWorker::takeRun() {
     // People's runs go before the reconciler's.
     const auto waiting =
-        database_.collect("SELECT id FROM runs WHERE status IN ('previewing', 'running') ORDER BY automatic, id", {},
-                          [](const SqlRow& row) { return row.integer(0); });
+        database_.column("SELECT id FROM runs WHERE status IN ('previewing', 'running') ORDER BY automatic, id");
     for (const std::int64_t id : waiting) {
         if (onlyRun_ == 0 || onlyRun_ == id)
             lease_ = leases_.acquire(database_, runResource(id), "run", Tenure::Standing);

@@ -25,6 +25,9 @@ struct Place {
 /// Sorts after every record's key in the same table.
 constexpr std::string_view putByMark = "~";
 
+/// Before the key of a record that the run has chosen already.
+constexpr std::string_view chosenMark = "!";
+
 RunItem unmatched(const std::string& id, std::string why) {
     return {.outcome = ItemOutcome::Failed, .note = std::move(why), .label = id};
 }
@@ -84,6 +87,24 @@ private:
 
     RecordKey chosenFor(const RecordKey& key) { return spec_.kind == RunKind::Redeliver ? key : rootOf(key); }
 
+    /// A payment may be reached again on a later page, through another of its refunds or disputes.
+    std::vector<RecordKey> firstChosenOf(std::vector<RecordKey> keys) {
+        std::vector<std::string> marks;
+        for (const RecordKey& key : keys)
+            marks.push_back(std::string(chosenMark) + toString(key));
+        const auto earlier = database_.column<std::string>(
+            "SELECT resource FROM run_states WHERE run = ? AND resource IN (?*)", {run_.id, marks});
+        std::set chosen(earlier.begin(), earlier.end());
+        std::vector<RecordKey> first;
+        for (std::size_t index = 0; index < keys.size(); ++index) {
+            if (chosen.insert(marks[index]).second) {
+                found_.putBy.emplace_back(marks[index], "");
+                first.push_back(std::move(keys[index]));
+            }
+        }
+        return first;
+    }
+
     void resolve(const std::string& id, std::set<RecordKey>& roots) {
         const Provider provider = spec_.filter.provider.value();
         const auto known =
@@ -119,7 +140,7 @@ private:
             roots.insert(chosenFor(key));
         for (const std::string& id : ids)
             resolve(id, roots);
-        for (const RecordKey& key : roots)
+        for (const RecordKey& key : firstChosenOf({roots.begin(), roots.end()}))
             addOwnedBy(key);
         return more;
     }
@@ -140,9 +161,9 @@ private:
                 found_.deliveries.push_back(entry.delivery->id);
         }
         if (rootOf(key) != key)
-            messages = database_.collect(
+            messages = database_.column(
                 "SELECT id FROM outbox WHERE id IN (?*) AND record_id = ? AND kind = ? ORDER BY version",
-                {messages, key.id, key.kind}, [](const SqlRow& row) { return row.integer(0); });
+                {messages, key.id, key.kind});
         std::ranges::copy_if(messages, std::back_inserter(found_.messages),
                              [&](std::int64_t message) { return takenMessages_.insert(message).second; });
         // One that failed its transaction never reached the timeline.
@@ -181,11 +202,11 @@ private:
         const Listing listing = keyListing(kind, spec_.kind == RunKind::Rebuild);
         const bool hasStatus = !query.status || spec_.recordKind ||
                                std::ranges::find(listing.statuses, *query.status) != listing.statuses.end();
-        std::set<RecordKey> roots;
         const bool more = hasStatus && page(listing, query, [&](const ListRow& row) {
-                              if (const RecordKey root = rootOf(row.record.value()); roots.insert(root).second)
-                                  found_.records.push_back(root);
+                              found_.records.push_back(rootOf(row.record.value()));
                           });
+        if (isOneOf(kind, Kind::Refund, Kind::Dispute))
+            found_.records = firstChosenOf(std::move(found_.records));
         return more || ++place_.stage < kinds.size();
     }
 

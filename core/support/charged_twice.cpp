@@ -292,11 +292,10 @@ void addLookalikes(Connection& database, const Record& payment, std::vector<Reco
     const std::vector terms{foldForSearch(payment.customerEmail.value_or("")),
                             foldForSearch(payment.order.value_or("")),
                             foldForSearch(card.substr(std::min(card.rfind(' '), card.size())))};
-    const auto numbers = database.collect(
+    const auto numbers = database.column(
         "SELECT t.owner FROM terms t JOIN records r ON r.num = t.owner WHERE t.term IN (?*) AND r.sort_time BETWEEN ? AND ? LIMIT 200",
         {terms, payment.createdAt.value_or(Instant{}) - onOneStatement,
-         payment.createdAt.value_or(Instant{}) + onOneStatement},
-        [](const SqlRow& row) { return row.integer(0); });
+         payment.createdAt.value_or(Instant{}) + onOneStatement});
     for (Record& other : selectRecords(database, "r.num IN (?*)", {numbers})) {
         const auto agrees = [&](auto member) {
             return payment.*member &&

@@ -78,8 +78,7 @@ public:
 
 private:
     std::vector<Record> recordsBearing(const std::string& address) {
-        const auto numbers = database_.collect("SELECT owner FROM terms WHERE term = ?", {foldForSearch(address)},
-                                               [](const SqlRow& row) { return row.integer(0); });
+        const auto numbers = database_.column("SELECT owner FROM terms WHERE term = ?", {foldForSearch(address)});
         auto records = selectRecords(database_, "r.num IN (?*)", {numbers});
         std::erase_if(records, [&](const Record& record) {
             return markOf(record.customerEmail.value_or("")) != markOf(address);
@@ -142,8 +141,7 @@ private:
                        [&](const std::string& mark) { return std::ranges::binary_search(erasure.marks, mark); });
         };
         for (const Verdict verdict : {Verdict::Informational, Verdict::Failed, Verdict::Waiting}) {
-            const auto ids = database_.collect("SELECT id FROM deliveries WHERE verdict = ?", {verdict},
-                                               [](const SqlRow& row) { return row.integer(0); });
+            const auto ids = database_.column("SELECT id FROM deliveries WHERE verdict = ?", {verdict});
             for (std::span rest(ids); !rest.empty();) {
                 const auto page = rest.first(std::min<std::size_t>(rest.size(), 500));
                 rest = rest.subspan(page.size());

@@ -96,7 +96,7 @@ private:
         const std::string sql =
             fmt::format("SELECT {1} FROM {0} WHERE {1} >= ? AND {1} < ? ORDER BY {1} LIMIT ?", table, column);
         const auto from = [&](const std::string& least, const std::string& beyond, int limit) {
-            return database_.collect(sql, {least, beyond, limit}, [](const SqlRow& row) { return row.text(0); });
+            return database_.column<std::string>(sql, {least, beyond, limit});
         };
         std::string capitals = typed;
         std::ranges::transform(capitals, capitals.begin(), upper);
@@ -134,8 +134,7 @@ private:
             }
         }
         for (const std::string& id : candidates("inbox", "event_id")) {
-            for (const std::int64_t delivery :
-                 database_.collect("SELECT delivery FROM inbox WHERE event_id = ?", {id}, readNumber))
+            for (const std::int64_t delivery : database_.column("SELECT delivery FROM inbox WHERE event_id = ?", {id}))
                 addDelivery(matchOf(id, Match::Id), delivery);
         }
     }
@@ -145,10 +144,10 @@ private:
             values.insert(values.end(), filterValues.begin(), filterValues.end());
             values.emplace_back(most_);
             const auto addFrom = [&](std::string_view join) {
-                const auto numbers = database_.collect(
+                const auto numbers = database_.column(
                     fmt::format("SELECT r.num FROM terms t {} WHERE {}{} ORDER BY t.term DESC, t.owner DESC LIMIT ?",
                                 join, range, filter),
-                    values, readNumber);
+                    values);
                 if (!numbers.empty())
                     addWhere(match, "r.num IN (?*)", {numbers});
             };
@@ -163,8 +162,6 @@ private:
         if (!onlyWhole && term.size() >= shortestTerm)
             addRange(Match::Partial, "t.term > ? AND t.term < ?", {term, term + highest});
     }
-
-    static std::int64_t readNumber(const SqlRow& row) { return row.integer(0); }
 
     void addOwnedBy(Match match, std::string_view column, const std::string& id) {
         for (Record& record : selectRecords(
@@ -208,9 +205,9 @@ private:
                 addKey(match, {payment, key.provider, Kind::Payment});
             return;
         }
-        for (const std::int64_t delivery : database_.collect(
+        for (const std::int64_t delivery : database_.column(
                  "SELECT delivery FROM timeline WHERE owner = ? AND delivery IS NOT NULL ORDER BY entry DESC LIMIT 3",
-                 {numberOf(database_, key).value_or(0)}, readNumber))
+                 {numberOf(database_, key).value_or(0)}))
             addDelivery(match, delivery);
     }
 

@@ -108,8 +108,7 @@ private slots:
         QCOMPARE(mismatch(recordsIn(batched, true), recordsIn(single, true)), "");
         QCOMPARE(batched.messages(), single.messages());
         const auto verdicts = [](Ledger& ledger) {
-            return ledger.database->collect("SELECT verdict FROM deliveries ORDER BY id", {},
-                                            [](const SqlRow& row) { return row.text(0); });
+            return ledger.database->column<std::string>("SELECT verdict FROM deliveries ORDER BY id");
         };
         QCOMPARE(verdicts(batched), verdicts(single));
     }

@@ -95,8 +95,7 @@ void World::tellStory() {
 
 /// Google shows only the present, so a story moves on once its last push is settled: no outage outlasts a period.
 void World::advanceGoogleStories() {
-    const auto waiting = (*database)->collect("SELECT event_id FROM deliveries WHERE verdict = 'waiting'", {},
-                                              [](const SqlRow& row) { return row.text(0); });
+    const auto waiting = (*database)->column<std::string>("SELECT event_id FROM deliveries WHERE verdict = 'waiting'");
     for (GoogleStory& story : googleStories_) {
         if (!story.awaited.empty() &&
             (!acknowledged.contains(story.awaited) || std::ranges::find(waiting, story.awaited) != waiting.end()))

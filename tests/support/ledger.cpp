@@ -86,9 +86,7 @@ json::value Ledger::record(Kind kind, const std::string& id, Provider provider) 
 }
 
 std::string Ledger::messages() {
-    return fmt::format("{}", fmt::join(database->collect("SELECT type FROM outbox ORDER BY id", {},
-                                                         [](const SqlRow& row) { return row.text(0); }),
-                                       " "));
+    return fmt::format("{}", fmt::join(database->column<std::string>("SELECT type FROM outbox ORDER BY id"), " "));
 }
 
 } // namespace paydesk::test

@@ -85,8 +85,7 @@ std::string ScratchDatabase::everything() {
     for (const auto& [table, column] : columns)
         connection_->select(fmt::format("SELECT {} FROM {}", column, table), {},
                             [&](const SqlRow& row) { add(row.bytes(0)); });
-    for (const std::int64_t run :
-         connection_->collect("SELECT id FROM runs", {}, [](const SqlRow& row) { return row.integer(0); })) {
+    for (const std::int64_t run : connection_->column("SELECT id FROM runs")) {
         for (const RunItem& item : loadItems(*connection_, run, 0, 1'000'000, std::nullopt))
             add(item.packed);
     }
