@@ -22,19 +22,21 @@ struct Width {
 Width widthOf(const Column& column) {
     if (isOneOf(column.name, "time_left", "taken_by"))
         return {96, 0};
+    if (column.name == "actor")
+        return {110, 0};
     if (column.name == "note")
         return {130, 80};
     if (column.name == "reason" && column.type == FieldType::Text)
         return {130, 16};
     if (column.name == "outcome" && column.type != FieldType::Status)
-        return {160, 24};
+        return {160, 40};
     switch (column.type) {
     case FieldType::Id: return {120, column.name == "resource" ? 8 : 3};
     case FieldType::Text: return {column.name == "type" ? 230 : 130, column.name == "error" ? 16 : 4};
     case FieldType::ItemList:
-    case FieldType::Sentence: return column.name == "changes" ? Width{180, 24} : Width{160, 6};
+    case FieldType::Sentence: return column.name == "changes" ? Width{180, 120} : Width{160, 6};
     case FieldType::Word:
-        if (column.title == "Repair")
+        if (column.name == "kind")
             return {96, 3};
         return isOneOf(column.name, "provider", "source") ? Width{80, 0} : Width{130, 3};
     case FieldType::Status: return {118, 0};
@@ -53,7 +55,7 @@ std::vector<int> expendableColumns(const std::vector<Column>& columns) {
     int index = 0;
     for (const Column& column : columns) {
         const bool isSecond = column.prominent && !seen.insert(column.type).second;
-        if (isOneOf(column.name, "provider", "note", "taken_by", "done"))
+        if (isOneOf(column.name, "provider", "note", "taken_by", "done", "lookup_waiting"))
             byRank.emplace(0, index);
         else if (isOneOf(column.name, "error", "expected_version", "found_version"))
             byRank.emplace(4, index);
@@ -73,6 +75,7 @@ std::vector<int> expendableColumns(const std::vector<Column>& columns) {
 
 ListTable::ListTable(ListModel& model) : rows_(model), columnMenu_(new QMenu(this)) {
     setObjectName("table");
+    columnMenu_->setObjectName("columnMenu");
     styleAsTable(*this);
     setModel(&model);
     setSelectionMode(ExtendedSelection);

@@ -2,9 +2,9 @@
 
 #include "core/base/overloaded.h"
 #include "core/checkout/saga.h"
-#include "core/control/audit.h"
 #include "core/recording/detail.h"
 #include "core/recording/lists.h"
+#include "ui/audit/audit_page.h"
 #include "ui/customers/customers_page.h"
 #include "ui/disputes/disputes_page.h"
 #include "ui/health/concerns.h"
@@ -58,11 +58,6 @@ Page* deliveries(Workspace& workspace) {
                               std::nullopt);
 }
 
-Page* audit(Workspace& workspace) {
-    return new ListPage(workspace, {&auditListing(), "at", Words::tr("Nobody has acted yet"),
-                                    Words::tr("What operators do is listed here, with who did it and why.")});
-}
-
 template <class Made> Page* make(Workspace& workspace) {
     return new Made(workspace);
 }
@@ -108,7 +103,7 @@ constexpr std::array pages{
     PageEntry{"leases", "key", make<LeasesPage>, staleLeases, QT_TRANSLATE_NOOP("Words", "%1 stale")},
     PageEntry{"runs", "wrench", make<RunsPage>},
     PageEntry{"checkouts", "cart3", checkouts, stuckCheckouts, QT_TRANSLATE_NOOP("Words", "%1 stuck")},
-    PageEntry{"audit", "journal-check", audit},
+    PageEntry{"audit", "journal-check", make<AuditPage>},
 };
 
 } // namespace
