@@ -2,7 +2,7 @@
 #include "core/recording/lists.h"
 #include "core/support/disputes.h"
 #include "core/support/no_access.h"
-#include "tests/ui/console_fixture.h"
+#include "tests/ui/console_steps.h"
 #include "ui/checkouts/refund_dialog.h"
 #include "ui/widgets/link_table.h"
 #include "ui/widgets/notices.h"
@@ -262,6 +262,34 @@ private slots:
         QCOMPARE(console.get<Pill>("sagaStatus").text(), "Refunded");
     }
 
+    void enterRefundsOnlyOnTheRefundButton() {
+        Console& console = *console_;
+        const Record payment = console.read(refundablePayment);
+        console.find(toQt(payment.key.id));
+        const auto fillIn = [&] {
+            console.click("refund");
+            QTRY_COMPARE(focused(), "reason");
+            QTest::keyClicks(&console.get("reason"), "Arrived broken");
+            press(Qt::Key_Return);
+            QCOMPARE(focused(), "confirm");
+            QKeyEvent held(QEvent::KeyPress, Qt::Key_Return, {}, {}, true);
+            QApplication::sendEvent(&console.get("confirm"), &held);
+            QVERIFY(console.get("confirm").isEnabled());
+        };
+        fillIn();
+        press(Qt::Key_Backtab);
+        QCOMPARE(focused(), "cancel");
+        press(Qt::Key_Return);
+        QVERIFY(console.visible<RefundDialog>() == nullptr);
+
+        fillIn();
+        QVERIFY(refundsOf(payment).empty());
+        press(Qt::Key_Return);
+        QTRY_VERIFY_WITH_TIMEOUT(console.get<QLabel>("refundHeading").text().endsWith("is refunded"), 20'000);
+        QCOMPARE(refundsOf(payment).size(), 1);
+        QCOMPARE(focused(), "cancel");
+    }
+
     void aRefundIsRefusedOnceThePaymentHasChanged() {
         Console& console = *console_;
         const Record payment = console.read(refundablePayment);
@@ -317,6 +345,8 @@ private slots:
 
         console.click("retrySaga");
         QTest::keyClicks(&console.get("reason"), "The shop is back");
+        QTest::keyClick(&console.get("reason"), Qt::Key_Return);
+        QVERIFY(console.get("confirm").isEnabled());
         console.click("confirm");
         QTRY_VERIFY_WITH_TIMEOUT(console.get<Pill>("sagaStatus").text() != "Stuck", 10'000);
         console.click("sagaPayment");

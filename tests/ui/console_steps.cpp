@@ -3,6 +3,7 @@
 #include "ui/health/findings.h"
 #include "ui/widgets/request_dialog.h"
 
+#include <QApplication>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QTreeView>
@@ -29,6 +30,15 @@ QString textOfRows(Console& console, const QString& view) {
     for (int row = 0; row < model->rowCount(); ++row)
         rows << model->index(row, 0).data().toString();
     return rows.join('\n');
+}
+
+void press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+    QTRY_VERIFY(QApplication::focusWidget() != nullptr);
+    QTest::keyClick(QApplication::focusWidget(), key, modifiers);
+}
+
+QString focused() {
+    return QApplication::focusWidget() != nullptr ? QApplication::focusWidget()->objectName() : QString();
 }
 
 void confirm(Console& console, const QString& reason) {

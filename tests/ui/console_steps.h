@@ -10,6 +10,10 @@ inline constexpr int patienceMs = 10'000;
 /// The cells under `title`.
 QStringList column(Console& console, const QString& title, const QString& table = "table");
 QString textOfRows(Console& console, const QString& view);
+/// Sends the key to whatever has the focus.
+void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+/// The name of the widget that has the focus.
+QString focused();
 /// Gives the open dialog its reason, and confirms it.
 void confirm(Console& console, const QString& reason);
 void confirmAndWait(Console& console, const QString& reason);

@@ -1,6 +1,7 @@
 #include "ui/checkouts/refund_dialog.h"
 
 #include "core/base/errors.h"
+#include "core/model/lang.h"
 #include "ui/checkouts/saga_view.h"
 #include "ui/detail/balance_card.h"
 #include "ui/widgets/words.h"
@@ -12,7 +13,7 @@
 namespace paydesk::ui {
 
 RefundDialog::RefundDialog(Workspace& workspace, RecordKey payment, QWidget* parent)
-    : QDialog(parent), workspace_(workspace), payment_(std::move(payment)),
+    : Dialog(parent), workspace_(workspace), payment_(std::move(payment)),
       heading_(makeParagraph(tr("Refund this payment?"), TextLook::Heading)),
       customer_(makeParagraph({}, TextLook::Muted)), balance_(new BalanceCard), notice_(new Banner("refundNotice")),
       fields_(new QWidget), amount_(makeField("refundAmount", tr("Amount"))), left_(makeLabel({}, TextLook::Muted)),
@@ -20,11 +21,11 @@ RefundDialog::RefundDialog(Workspace& workspace, RecordKey payment, QWidget* par
       filing_(new RequestFiling(workspace.detailLane())), outcome_(new Banner("refundOutcome")),
       again_(makeButton("lookAgain", tr("Look at it again"))), cancel_(makeButton("cancel", {})),
       confirm_(makeButton("confirm", {}, ButtonLook::Primary)) {
-    setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Refund"));
     layOut();
     for (const QLineEdit* field : {amount_, reason_})
         connect(field, &QLineEdit::textChanged, this, &RefundDialog::showState);
+    connect(amount_, &QLineEdit::returnPressed, reason_, qOverload<>(&QWidget::setFocus));
     connect(confirm_, &QPushButton::clicked, this, &RefundDialog::file);
     connect(again_, &QPushButton::clicked, this, &RefundDialog::load);
     connect(cancel_, &QPushButton::clicked, this, &QDialog::reject);
@@ -49,7 +50,7 @@ void RefundDialog::layOut() {
     amount_->setFixedWidth(140);
     amount_->setAlignment(Qt::AlignRight);
     reason_->setMaxLength(500);
-    confirm_->setDefault(true);
+    guard(confirm_, reason_);
     auto* fields = makeColumn(fields_, {}, space::medium);
     fields->addLayout(makeRow({amount_, left_, nullptr}));
     fields->addWidget(reason_);
@@ -93,7 +94,11 @@ void RefundDialog::showOffer(RefundOffer offer) {
             amount_->setText(toQt(formatNumber(*offer_.left)).remove(','));
     }
     showState();
-    reason_->setFocus();
+    if (offer_.left && reason_->isEnabled())
+        reason_->setFocus();
+    else
+        cancel_->setFocus();
+    centre();
 }
 
 std::optional<Money> RefundDialog::typedAmount(QString& complaint) const {
@@ -102,7 +107,7 @@ std::optional<Money> RefundDialog::typedAmount(QString& complaint) const {
     try {
         return Money{parseRefundAmount(amount_->text().trimmed().toStdString(), *offer_.left), offer_.left->currency};
     } catch (const InputError& error) {
-        complaint = toQt(error.what());
+        complaint = toQt(capitalised(error.what()));
         return std::nullopt;
     }
 }
@@ -131,6 +136,7 @@ void RefundDialog::file() {
     const auto amount = typedAmount(complaint);
     if (!amount || std::exchange(isSpent_, true))
         return;
+    cancel_->setFocus();
     filing_->start(refundRequest(offer_.payment, amount->minor, reason_->text().trimmed().toStdString()));
 }
 

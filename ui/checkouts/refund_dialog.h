@@ -1,10 +1,9 @@
 #pragma once
 
 #include "core/checkout/refunds.h"
+#include "ui/widgets/dialog.h"
 #include "ui/widgets/page.h"
 #include "ui/widgets/request_filing.h"
-
-#include <QDialog>
 
 #include <optional>
 
@@ -14,7 +13,7 @@ class BalanceCard;
 class Workspace;
 
 /// Shows what is left of a payment, refunds it as it was shown, and follows the refund to its end.
-class RefundDialog : public QDialog {
+class RefundDialog : public Dialog {
     Q_OBJECT
 public:
     RefundDialog(Workspace& workspace, RecordKey payment, QWidget* parent);

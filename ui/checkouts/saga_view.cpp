@@ -69,7 +69,7 @@ void SagaView::showSteps() {
 void SagaView::askToRetry() {
     const Proposal proposal{
         .request = retrySagaRequest(saga_.id, {}),
-        .question = tr("Retry this %1?").arg(titleOf(saga_.kind).toLower()),
+        .question = saga_.kind == SagaKind::Refund ? tr("Retry this refund?") : tr("Retry this checkout?"),
         .subject = toQt(saga_.id),
         .effect = tr("It goes on from the step “%1”. Nothing that is done is done again.").arg(titleOf(saga_.step)),
         .verb = tr("Retry"),

@@ -33,12 +33,11 @@ QComboBox* makeColorChoice() {
 } // namespace
 
 ConnectionsDialog::ConnectionsDialog(QWidget* parent)
-    : QDialog(parent), list_(new QListWidget), name_(makeExampleField("name", tr("Production"))),
+    : Dialog(parent), list_(new QListWidget), name_(makeExampleField("name", tr("Production"))),
       address_(makeExampleField("address", tr("postgresql://user@host:5432/paydesk"))),
       password_(makeExampleField("password", {}, QLineEdit::Password)),
       keep_(new QCheckBox(tr("Keep the password in the system keychain"))), color_(makeColorChoice()),
       news_(new Banner("connectionNews")), remove_(makeButton("remove", tr("Remove"))) {
-    setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Connections"));
     keep_->setObjectName("keepPassword");
     list_->setObjectName("profiles");
@@ -209,18 +208,20 @@ void ConnectionsDialog::remove() {
 }
 
 PasswordDialog::PasswordDialog(const Target& target, QWidget* parent)
-    : QDialog(parent), password_(makeExampleField("password", tr("Password"), QLineEdit::Password)) {
-    setAttribute(Qt::WA_DeleteOnClose);
+    : Dialog(parent), password_(makeExampleField("password", tr("Password"), QLineEdit::Password)) {
     setWindowTitle(tr("Sign in"));
     password_->setAccessibleName(tr("Password"));
     QPushButton* cancel = makeButton("cancel", tr("Cancel"));
     QPushButton* confirm = makeButton("confirm", tr("Sign in"), ButtonLook::Primary);
     confirm->setDefault(true);
+    confirm->setEnabled(false);
     auto* column = makeDialogColumn(this, 420);
     column->addWidget(makeParagraph(tr("Sign in to %1").arg(target.name), TextLook::Heading));
     column->addWidget(makeParagraph(toQt(target.settings.database.display()), TextLook::Muted));
     column->addWidget(password_);
     column->addLayout(makeRow({nullptr, cancel, confirm}));
+    connect(password_, &QLineEdit::textChanged, confirm,
+            [confirm](const QString& text) { confirm->setEnabled(!text.isEmpty()); });
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(confirm, &QPushButton::clicked, this, &QDialog::accept);
 }

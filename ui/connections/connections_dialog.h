@@ -1,18 +1,18 @@
 #pragma once
 
 #include "ui/connections/profiles.h"
+#include "ui/widgets/dialog.h"
 #include "ui/widgets/notices.h"
 #include "ui/workspace/lane.h"
 
 #include <QCheckBox>
-#include <QDialog>
 #include <QLineEdit>
 #include <QListWidget>
 
 namespace paydesk::ui {
 
 /// Adds, tests, changes and removes saved connections.
-class ConnectionsDialog : public QDialog {
+class ConnectionsDialog : public Dialog {
     Q_OBJECT
 public:
     explicit ConnectionsDialog(QWidget* parent);
@@ -47,7 +47,7 @@ private:
 };
 
 /// Asks for the password of a login that the database has refused.
-class PasswordDialog : public QDialog {
+class PasswordDialog : public Dialog {
     Q_OBJECT
 public:
     PasswordDialog(const Target& target, QWidget* parent);

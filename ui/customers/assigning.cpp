@@ -9,7 +9,8 @@ namespace paydesk::ui {
 QDialog* askToAssign(Workspace& workspace, const RecordKey& purchase, QWidget* parent) {
     const Proposal proposal{
         .request = {.action = Action::Assign, .target = toString(purchase)},
-        .question = Words::tr("Whose is this %1?").arg(titleOf(purchase.kind).toLower()),
+        .question = purchase.kind == Kind::Payment ? Words::tr("Whose is this payment?")
+                                                   : Words::tr("Whose is this subscription?"),
         .subject = toQt(purchase.id),
         .effect = Words::tr("It moves to that customer's page, with any access that it gives. "
                             "Nothing changes at the provider."),

@@ -30,9 +30,9 @@ LinkTable::Row rowOf(const Record& record) {
 
 } // namespace
 
-template <class Dialog> void CustomerView::openDialog() {
-    auto* dialog = new Dialog(workspace_, customer_.value().id, this);
-    connect(dialog, &Dialog::linkFollowed, this, &CustomerView::linkFollowed);
+template <class Opened> void CustomerView::openDialog() {
+    auto* dialog = new Opened(workspace_, customer_.value().id, this);
+    connect(dialog, &Opened::linkFollowed, this, &CustomerView::linkFollowed);
     dialog->open();
 }
 

@@ -32,7 +32,7 @@ signals:
     void closeWanted();
 
 private:
-    template <class Dialog> void openDialog();
+    template <class Opened> void openDialog();
     QLayout* buildHead();
     void load();
     void accept(std::optional<Customer> customer);

@@ -27,9 +27,9 @@ void RecordTools::present(const Record& record) {
     provider_->setToolTip(plainTip(provider_->accessibleName() + '\n' + toQt(providerUrl(record))));
 }
 
-template <class Dialog> void RecordActions::openDialog() {
-    auto* dialog = new Dialog(workspace_, key_, this);
-    connect(dialog, &Dialog::linkFollowed, this, &RecordActions::linkFollowed);
+template <class Opened> void RecordActions::openDialog() {
+    auto* dialog = new Opened(workspace_, key_, this);
+    connect(dialog, &Opened::linkFollowed, this, &RecordActions::linkFollowed);
     dialog->open();
 }
 

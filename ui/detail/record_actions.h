@@ -35,7 +35,7 @@ signals:
     void linkFollowed(const paydesk::ui::Subject& subject);
 
 private:
-    template <class Dialog> void openDialog();
+    template <class Opened> void openDialog();
     void showState();
 
     Workspace& workspace_;

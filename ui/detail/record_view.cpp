@@ -184,10 +184,12 @@ void RecordView::showWhatIsAllowed() {
 
 void RecordView::askToArchive() {
     const Record& record = detail_.record;
+    const bool isPayment = record.key.kind == Kind::Payment;
+    const QString archive = isPayment ? tr("Archive this payment?") : tr("Archive this subscription?");
+    const QString restore = isPayment ? tr("Restore this payment?") : tr("Restore this subscription?");
     const Proposal proposal{
         .request = {.action = record.archived ? Action::Restore : Action::Archive, .target = toString(record.key)},
-        .question =
-            (record.archived ? tr("Restore this %1?") : tr("Archive this %1?")).arg(titleOf(record.key.kind).toLower()),
+        .question = record.archived ? restore : archive,
         .subject = toQt(record.key.id),
         .effect = record.archived ? tr("It returns to the lists, and its changes are announced again.")
                                   : tr("It leaves the lists, and its changes are no longer announced to your systems. "

@@ -50,17 +50,16 @@ void store(const QByteArray& content, const QString& path) {
 } // namespace
 
 EvidenceDialog::EvidenceDialog(const Lane& database, RecordKey record, QWidget* parent)
-    : QDialog(parent), record_(std::move(record)), format_(makeChoice("evidenceFormat", tr("Format"))),
+    : Dialog(parent), record_(std::move(record)), format_(makeChoice("evidenceFormat", tr("Format"))),
       notes_(new QCheckBox(tr("Include our internal notes"))), news_(new Banner("evidenceNews")),
-      save_(makeButton("saveEvidence", tr("Save…"), ButtonLook::Primary)), lane_(database.branch()) {
-    setAttribute(Qt::WA_DeleteOnClose);
+      save_(makeButton("saveEvidence", tr("Save…"), ButtonLook::Primary)), close_(makeButton("cancel", tr("Close"))),
+      lane_(database.branch()) {
     setWindowTitle(tr("Export evidence"));
     notes_->setObjectName("withNotes");
     format_->addItem(tr("PDF, for the bank"), "pdf");
     format_->addItem(tr("HTML, for a browser"), "html");
     format_->addItem(tr("JSON, for a program"), "json");
     save_->setDefault(true);
-    QPushButton* close = makeButton("cancel", tr("Close"));
 
     auto* column = makeDialogColumn(this, 460);
     column->addWidget(makeParagraph(windowTitle(), TextLook::Heading));
@@ -70,9 +69,9 @@ EvidenceDialog::EvidenceDialog(const Lane& database, RecordKey record, QWidget* 
     column->addWidget(format_);
     column->addWidget(notes_);
     column->addWidget(news_);
-    column->addLayout(makeRow({nullptr, close, save_}));
+    column->addLayout(makeRow({nullptr, close_, save_}));
 
-    connect(close, &QPushButton::clicked, this, &QDialog::reject);
+    connect(close_, &QPushButton::clicked, this, &QDialog::reject);
     connect(save_, &QPushButton::clicked, this, [this] {
         const QString stem = toQt(record_.id).left(60).replace(QRegularExpression("[^\\w-]"), "-");
         askWhereToSave(this, windowTitle(), "evidence-" + stem, format_->currentData().toString(),
@@ -97,6 +96,7 @@ void EvidenceDialog::save(const QString& path) {
 void EvidenceDialog::end(Tone tone, const QString& text) {
     news_->present(tone, text);
     save_->setEnabled(true);
+    (tone == Tone::Good ? close_ : save_)->setFocus();
 }
 
 } // namespace paydesk::ui

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "core/model/record.h"
+#include "ui/widgets/dialog.h"
 #include "ui/widgets/notices.h"
 #include "ui/workspace/lane.h"
-
-#include <QDialog>
 
 #include <memory>
 
@@ -13,7 +12,7 @@ class QCheckBox;
 namespace paydesk::ui {
 
 /// Saves a case's evidence as PDF, HTML or JSON. The file appears only when it is complete.
-class EvidenceDialog : public QDialog {
+class EvidenceDialog : public Dialog {
     Q_OBJECT
 public:
     EvidenceDialog(const Lane& database, RecordKey record, QWidget* parent);
@@ -27,6 +26,7 @@ private:
     QCheckBox* notes_;
     Banner* news_;
     QPushButton* save_;
+    QPushButton* close_;
     std::unique_ptr<Lane> lane_;
     Job job_;
 };

@@ -1,6 +1,7 @@
 #include "ui/list/filter_bar.h"
 
 #include "core/health/consumer_health.h"
+#include "ui/widgets/day_field.h"
 #include "ui/widgets/name_choice.h"
 #include "ui/widgets/words.h"
 
@@ -21,16 +22,6 @@ QLineEdit* makeAmountField(const QString& name, const QString& purpose) {
     QLineEdit* field = makeField(name, purpose);
     field->setMaxLength(18);
     field->setFixedWidth(96);
-    return field;
-}
-
-QDateEdit* makeDayField(const QString& name, const QString& purpose, QDate day) {
-    auto* field = new QDateEdit(day);
-    field->setObjectName(name);
-    field->setAccessibleName(purpose);
-    field->setDisplayFormat("yyyy-MM-dd");
-    field->setCalendarPopup(true);
-    field->setFixedWidth(128);
     return field;
 }
 
@@ -126,9 +117,7 @@ void FilterBar::addMatchFields(const Listing& listing, QVBoxLayout& column) {
 }
 
 void FilterBar::addTool(QWidget* tool) {
-    QWidget* last = row_->itemAt(row_->count() - 1)->widget();
     row_->addWidget(tool);
-    setTabOrder(last, tool);
 }
 
 ListQuery FilterBar::query() const {

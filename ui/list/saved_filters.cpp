@@ -1,9 +1,9 @@
 #include "ui/list/saved_filters.h"
 
 #include "ui/list/filter_bar.h"
+#include "ui/widgets/dialog.h"
 #include "ui/widgets/words.h"
 
-#include <QDialog>
 #include <QUrl>
 
 #include <utility>
@@ -48,8 +48,7 @@ void SavedFilters::fillMenu() {
 }
 
 void SavedFilters::askForName() {
-    auto* dialog = new QDialog(parentWidget());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    auto* dialog = new Dialog(parentWidget());
     dialog->setWindowTitle(tr("Save filters"));
     QLineEdit* name = makeField("filterName", tr("Name"));
     name->setMaxLength(60);

@@ -49,7 +49,7 @@ QString purposeOf(RunKind kind) {
 } // namespace
 
 RepairDialog::RepairDialog(Workspace& workspace, std::vector<Scope> scopes, QWidget* parent)
-    : QDialog(parent), zone_(workspace.zone()), scopes_(std::move(scopes)), fields_(new QWidget),
+    : Dialog(parent), zone_(workspace.zone()), scopes_(std::move(scopes)), fields_(new QWidget),
       scope_(makeChoice("repairScope", tr("What to repair"))), kind_(makeChoice("repairKind", tr("Repair"))),
       purpose_(makeParagraph({}, TextLook::Muted)), provider_(makeProviderChoice("repairProvider")),
       extent_(makeChoice("repairExtent", tr("What to repair"))),
@@ -58,7 +58,6 @@ RepairDialog::RepairDialog(Workspace& workspace, std::vector<Scope> scopes, QWid
       announce_(new QCheckBox(tr("Announce the changes to consumers"))), hint_(makeParagraph({}, TextLook::Caption)),
       filing_(new RequestFiling(workspace.detailLane())),
       preview_(makeButton("preview", tr("Preview"), ButtonLook::Primary)), cancel_(makeButton("cancel", {})) {
-    setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Repair"));
     announce_->setObjectName("announce");
     preview_->setDefault(true);

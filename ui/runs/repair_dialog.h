@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/recovery/run.h"
+#include "ui/widgets/dialog.h"
 #include "ui/widgets/page.h"
 
-#include <QDialog>
 #include <QTimeZone>
 
 class QCheckBox;
@@ -25,7 +25,7 @@ struct Scope {
 };
 
 /// Asks which repair and of what, and has it previewed.
-class RepairDialog : public QDialog {
+class RepairDialog : public Dialog {
     Q_OBJECT
 public:
     /// Without `scopes`, it asks for a provider and for ids or a window of time.

@@ -164,7 +164,7 @@ void RunView::askToApply() {
     QString effect = tr("Changes to be made, as previewed: %L1. A record that has moved since is skipped and reported.")
                          .arg(forecast.counts.changed);
     if (forecast.loseAccess > 0)
-        effect += ' ' + tr("Access will be lost by %L1.").arg(forecast.loseAccess);
+        effect += ' ' + tr("Purchases that no longer give access: %L1.").arg(forecast.loseAccess);
     auto* dialog = new RequestDialog(
         workspace_.detailLane(),
         {runRequest(Action::ApplyRun, id_.number, {}), tr("Apply this run?"), title_->text(), effect, tr("Apply")},

@@ -7,11 +7,10 @@
 namespace paydesk::ui {
 
 VerdictDialog::VerdictDialog(Workspace& workspace, Complaint about, const QString& question, int width, QWidget* parent)
-    : QDialog(parent), workspace_(workspace), about_(std::move(about)),
+    : Dialog(parent), workspace_(workspace), about_(std::move(about)),
       headline_(makeParagraph(tr("Looking…"), TextLook::Heading)), trouble_(new Banner("verdictTrouble")),
       content_(new QWidget), body_(makeColumn(nullptr, {}, space::medium)), summary_(makeParagraph()),
       copy_(makeButton("copySummary", tr("Copy summary"))), buttons_(makeRow({copy_, nullptr})) {
-    setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(question);
     headline_->setObjectName("verdict");
     summary_->setObjectName("summary");
@@ -50,9 +49,7 @@ void VerdictDialog::conclude(const QString& headline, const std::string& summary
         return;
     content_->show();
     copy_->setFocus();
-    // It was centred while it was one line high.
-    layout()->activate();
-    move(parentWidget()->window()->geometry().center() - rect().center());
+    centre();
 }
 
 void VerdictDialog::leaveFor(const Subject& subject) {

@@ -1,10 +1,9 @@
 #pragma once
 
+#include "ui/widgets/dialog.h"
 #include "ui/widgets/notices.h"
 #include "ui/widgets/page.h"
 #include "ui/workspace/workspace.h"
-
-#include <QDialog>
 
 #include <string>
 #include <variant>
@@ -15,7 +14,7 @@ namespace paydesk::ui {
 using Complaint = std::variant<RecordKey, std::string>;
 
 /// Answers a customer's complaint, with a summary to send them.
-class VerdictDialog : public QDialog {
+class VerdictDialog : public Dialog {
     Q_OBJECT
 signals:
     void linkFollowed(const paydesk::ui::Subject& subject);

@@ -5,13 +5,15 @@
 namespace paydesk::ui {
 
 RequestDialog::RequestDialog(Lane& lane, const Proposal& proposal, QWidget* parent)
-    : QDialog(parent), request_(proposal.request), reason_(makeField("reason", tr("Reason, for the audit trail"))),
+    : Dialog(parent), request_(proposal.request), reason_(makeField("reason", tr("Reason, for the audit trail"))),
       fields_(new QWidget), filing_(new RequestFiling(lane)),
       confirm_(makeButton("confirm", proposal.verb, ButtonLook::Primary)), cancel_(makeButton("cancel", {})) {
-    setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(confirm_->text());
     reason_->setMaxLength(500);
     confirm_->setDefault(true);
+    // The step that is retried may be a charge or a refund.
+    if (request_.action == Action::RetrySaga)
+        guard(confirm_, reason_);
 
     makeColumn(fields_, {}, space::medium)->addWidget(reason_);
     auto* column = makeDialogColumn(this, 440);
@@ -41,7 +43,7 @@ void RequestDialog::demand(const QString& question, const QString& answer) {
     answer_->setPlaceholderText({});
     fields_->layout()->addWidget(makeParagraph(question));
     fields_->layout()->addWidget(answer_);
-    setTabOrder(reason_, answer_);
+    connect(reason_, &QLineEdit::returnPressed, answer_, qOverload<>(&QWidget::setFocus));
     connect(answer_, &QLineEdit::textChanged, this, &RequestDialog::showState);
 }
 
@@ -49,7 +51,7 @@ void RequestDialog::askForDetails(const QString& purpose) {
     details_ = makeField("details", purpose);
     details_->setMaxLength(longestId);
     qobject_cast<QBoxLayout*>(fields_->layout())->insertWidget(0, details_);
-    setTabOrder(details_, reason_);
+    connect(details_, &QLineEdit::returnPressed, reason_, qOverload<>(&QWidget::setFocus));
     details_->setFocus();
     connect(details_, &QLineEdit::textChanged, this, &RequestDialog::showState);
 }
@@ -58,7 +60,6 @@ void RequestDialog::offerInstead(const QString& text, const Request& request) {
     auto* box = new QCheckBox(text);
     box->setObjectName("instead");
     fields_->layout()->addWidget(box);
-    setTabOrder(answer_ != nullptr ? answer_ : reason_, box);
     connect(box, &QCheckBox::toggled, this,
             [this, request, proposed = request_](bool ticked) { request_ = ticked ? request : proposed; });
 }
@@ -77,6 +78,7 @@ void RequestDialog::file() {
     request_.reason = reason_->text().trimmed().toStdString();
     if (details_ != nullptr)
         request_.details = details_->text().trimmed().toStdString();
+    cancel_->setFocus();
     filing_->start(request_);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ui/widgets/dialog.h"
 #include "ui/widgets/request_filing.h"
 
-#include <QDialog>
 #include <QLineEdit>
 
 namespace paydesk::ui {
@@ -17,7 +17,7 @@ struct Proposal {
 };
 
 /// Asks for a reason, files the request, and is accepted once a worker has carried it out.
-class RequestDialog : public QDialog {
+class RequestDialog : public Dialog {
     Q_OBJECT
 public:
     RequestDialog(Lane& lane, const Proposal& proposal, QWidget* parent);

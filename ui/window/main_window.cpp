@@ -3,7 +3,9 @@
 #include "core/base/errors.h"
 #include "ui/connections/connections_dialog.h"
 #include "ui/import/import_dialog.h"
+#include "ui/widgets/tab_order.h"
 #include "ui/widgets/words.h"
+#include "ui/window/key_habits.h"
 #include "ui/window/pages.h"
 #include "ui/window/sidebar.h"
 
@@ -21,6 +23,7 @@ MainWindow::MainWindow(Settings configured)
     setLayout(row);
     deskPlace_->addStrut(0);
     resize(1280, 720);
+    new KeyHabits(this);
 
     const QSettings settings;
     restoreGeometry(settings.value("geometry").toByteArray());
@@ -155,18 +158,7 @@ void MainWindow::showConnections() {
 }
 
 bool MainWindow::focusNextPrevChild(bool next) {
-    // Qt would stop at a page, which passes the focus to its list, and so skip the filters above that.
-    const auto step = next ? &QWidget::nextInFocusChain : &QWidget::previousInFocusChain;
-    const QWidget* from = focusWidget() != nullptr ? focusWidget() : this;
-    for (QWidget* stop = (from->*step)(); stop != from; stop = (stop->*step)()) {
-        const bool takesTab = (stop->focusPolicy() & Qt::TabFocus) != 0 && stop->focusProxy() == nullptr;
-        if (takesTab && stop->window() == this && stop->isVisible() && stop->isEnabled()) {
-            setAttribute(Qt::WA_KeyboardFocusChange);
-            stop->setFocus(next ? Qt::TabFocusReason : Qt::BacktabFocusReason);
-            return true;
-        }
-    }
-    return false;
+    return stepFocus(*this, next);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -1,0 +1,40 @@
+#include "ui/widgets/dialog.h"
+
+#include "ui/widgets/tab_order.h"
+
+#include <QLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QScreen>
+
+#include <algorithm>
+
+namespace paydesk::ui {
+
+Dialog::Dialog(QWidget* parent) : QDialog(parent) {
+    setAttribute(Qt::WA_DeleteOnClose);
+}
+
+void Dialog::guard(QPushButton* button, const QLineEdit* field) {
+    button->setDefault(false);
+    connect(field, &QLineEdit::returnPressed, button, qOverload<>(&QWidget::setFocus));
+}
+
+void Dialog::centre() {
+    layout()->activate();
+    const QPoint corner = parentWidget()->window()->geometry().center() - rect().center();
+    move(corner.x(), std::max(corner.y(), screen()->availableGeometry().top()));
+}
+
+bool Dialog::focusNextPrevChild(bool next) {
+    return stepFocus(*this, next);
+}
+
+void Dialog::resizeEvent(QResizeEvent* event) {
+    QDialog::resizeEvent(event);
+    const QRect room = screen()->availableGeometry();
+    if (const int excess = geometry().bottom() - room.bottom(); isVisible() && excess > 0)
+        move(x(), std::max(room.top(), y() - excess));
+}
+
+} // namespace paydesk::ui
