@@ -1,4 +1,4 @@
-#include "tests/ui/console_fixture.h"
+#include "tests/ui/console_steps.h"
 #include "ui/import/import_dialog.h"
 #include "ui/window/pages.h"
 
@@ -71,6 +71,20 @@ private slots:
         QVERIFY(console.get<QPlainTextEdit>().toPlainText().startsWith("events.jsonl, line 3"));
         console.click("stop");
         QTRY_COMPARE(console.ids(), (QStringList{"pi_2", "pi_1"}));
+    }
+
+    void aFileOfTheWrongSortIsNotCalledRecorded() {
+        ScratchDatabase database;
+        QFile file(database.path("table.json"));
+        QVERIFY(file.open(QIODevice::WriteOnly));
+        file.write("id,amount\n1,2\n");
+        file.close();
+
+        Console console(database.address());
+        saveAs(console, "startImport", file.fileName());
+        QVERIFY(console.get<Banner>("importResult").text().startsWith("No record came of this"));
+        QCOMPARE(console.get<QLabel>("importCounts").text(), "Entries: 1 · Unreadable: 1");
+        QCOMPARE(console.get<ImportDialog>().focusWidget(), &console.get("stop"));
     }
 
     void theDemoFillsEveryPageAndLeavesTheOwnDatabaseEmpty() {

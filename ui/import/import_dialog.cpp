@@ -17,17 +17,32 @@ QString describe(const ImportRemark& remark) {
     return Words::tr("%1, line %2: %3").arg(file, QString::number(remark.line), toQt(remark.text));
 }
 
+std::pair<Tone, QString> conclusionOf(const ImportProgress& progress) {
+    const bool hasRecords = std::ranges::any_of(progress.verdicts, [](const auto& counted) {
+        return !isOneOf(counted.first, Verdict::Informational, Verdict::Failed, Verdict::Rejected);
+    });
+    if (!hasRecords)
+        return {progress.unreadable > 0 ? Tone::Bad : Tone::Warning,
+                ImportDialog::tr("No record came of this. Paydesk imports a provider's events or objects, saved as "
+                                 "JSON or JSON Lines.")};
+    if (progress.unreadable > 0)
+        return {
+            Tone::Warning,
+            ImportDialog::tr("Finished, but %L1 could not be read. The rest is recorded.").arg(progress.unreadable)};
+    return {Tone::Good, ImportDialog::tr("Finished.")};
+}
+
 } // namespace
 
 ImportDialog::ImportDialog(const Lane& database, const QStringList& files, QWidget* parent)
-    : QDialog(parent), lane_(database.branch()), bar_(new QProgressBar), counts_(makeParagraph()),
+    : Dialog(parent), lane_(database.branch()), bar_(new QProgressBar), counts_(makeParagraph()),
       remarks_(new QPlainTextEdit), result_(new Banner("importResult")), button_(makeButton("stop", tr("Stop"))) {
-    setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Import"));
     bar_->setTextVisible(false);
     bar_->setRange(0, barSteps);
     counts_->setObjectName("importCounts");
     remarks_->setReadOnly(true);
+    remarks_->setFixedHeight(140);
     remarks_->setFont(monoFont());
     remarks_->setAccessibleName(tr("Entries that need attention"));
 
@@ -73,11 +88,8 @@ void ImportDialog::start(const QStringList& files) {
             return;
         }
         bar_->setValue(barSteps);
-        if (progress.unreadable > 0)
-            end(Tone::Warning,
-                tr("Finished, but %L1 could not be read. The rest is recorded.").arg(progress.unreadable));
-        else
-            end(Tone::Good, tr("Finished."));
+        const auto [tone, text] = conclusionOf(progress);
+        end(tone, text);
     };
     job_ = lane_->run(work, done, [this](const Failure& failure) {
         end(Tone::Bad, tr("The import broke off, and can safely be run again. %1").arg(failure.text));
@@ -87,9 +99,14 @@ void ImportDialog::start(const QStringList& files) {
 void ImportDialog::showProgress(const ImportProgress& progress) {
     if (progress.bytesInAll > 0)
         bar_->setValue(static_cast<int>(barSteps * progress.bytesRead / progress.bytesInAll));
-    QStringList counts{tr("%L1 read").arg(progress.entries)};
-    for (const auto& [verdict, count] : progress.verdicts)
-        counts << tr("%L1 %2").arg(count).arg(titleOf(verdict).toLower());
+    QStringList counts{tr("Entries: %L1").arg(progress.entries)};
+    std::int64_t withoutVerdict = progress.entries;
+    for (const auto& [verdict, count] : progress.verdicts) {
+        counts << tr("%1: %L2").arg(titleOf(verdict)).arg(count);
+        withoutVerdict -= count;
+    }
+    if (withoutVerdict > 0)
+        counts << tr("Unreadable: %L1").arg(withoutVerdict);
     counts_->setText(counts.join(" · "));
 }
 
@@ -103,6 +120,8 @@ void ImportDialog::end(Tone tone, const QString& text) {
     button_->setText(tr("Close"));
     button_->setEnabled(true);
     button_->setDefault(true);
+    button_->setFocus();
+    centre();
 }
 
 void ImportDialog::reject() {

@@ -1,17 +1,17 @@
 #pragma once
 
 #include "core/recording/importer.h"
+#include "ui/widgets/dialog.h"
 #include "ui/widgets/notices.h"
 #include "ui/workspace/lane.h"
 
-#include <QDialog>
 #include <QPlainTextEdit>
 #include <QProgressBar>
 
 namespace paydesk::ui {
 
 /// Imports files, and shows the progress and every entry that could not be read.
-class ImportDialog : public QDialog {
+class ImportDialog : public Dialog {
     Q_OBJECT
 public:
     ImportDialog(const Lane& database, const QStringList& files, QWidget* parent);
