@@ -131,6 +131,11 @@ private slots:
         DatabaseAddress address = loginWith(database, Role::Support);
         const std::string password = std::exchange(address.password, {});
         Console console(address);
+        QTest::keyClicks(&console.get("password"), "mistyped");
+        console.click("confirm");
+        QTRY_VERIFY(console.textIn("opening").contains("refused this sign-in"));
+        QCOMPARE(console.focusWidget(), &console.get("nextStep"));
+        QTest::keyClick(console.focusWidget(), Qt::Key_Return);
         QTest::keyClicks(&console.get("password"), QString::fromStdString(password));
         console.click("confirm");
         console.clickRow("table", 0);

@@ -66,6 +66,7 @@ Placeholder::Placeholder(const QString& name)
     column->addWidget(button_, 0, Qt::AlignHCenter);
     column->addStretch(3);
     button_->hide();
+    setFocusProxy(button_);
     slow_.setSingleShot(true);
     slow_.callOnTimeout(this, [this] { present("hourglass-split", tr("Loading…")); });
     connect(button_, &QPushButton::clicked, this, [this] { take(step_); });

@@ -156,20 +156,29 @@ void Desk::showWorkspace() {
 void Desk::showFailure(const Failure& failure) {
     const Target& target = workspace_.target();
     NextStep next{tr("Try again"), [this] { workspace_.retry(); }};
-    if (failure.trouble == Trouble::Denied && target.settings.database.isShared())
+    const bool needsSignIn = failure.trouble == Trouble::Denied && target.settings.database.isShared();
+    if (needsSignIn)
         next = {tr("Sign in…"), [this] { emit passwordWanted(); }};
     else if (!workspace_.isOpen() && workspace_.isRetrying())
         next = {tr("Connections…"), [this] { emit connectionsWanted(); }};
 
     const QString outlook = workspace_.isRetrying() ? tr("Paydesk keeps trying.") : QString();
-    if (workspace_.isOpen())
+    if (workspace_.isOpen()) {
         outage_->present(Tone::Bad,
                          tr("%1 cannot be read, so what you see may be out of date. %2\n%3")
                              .arg(target.name, outlook, failure.text.simplified()),
                          next);
-    else
-        opening_->present("exclamation-triangle", tr("%1 cannot be opened").arg(target.name),
-                          QString("%1\n%2").arg(failure.text.simplified(), outlook).trimmed(), next);
+        return;
+    }
+    QString title = tr("%1 cannot be opened").arg(target.name);
+    if (needsSignIn)
+        title = (target.settings.database.password.empty() ? tr("Sign in to open %1") : tr("%1 refused this sign-in"))
+                    .arg(target.name);
+    // Each further try fails anew, and must not pull the focus back.
+    const bool isNews = title != opening_->title();
+    opening_->present("exclamation-triangle", title, joined({failure.text.simplified(), outlook}, "\n"), next);
+    if (isNews)
+        opening_->setFocus();
 }
 
 void Desk::resolveLink() {
