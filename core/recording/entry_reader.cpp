@@ -15,7 +15,7 @@ bool isSpace(int byte) {
 
 /// The members in which the providers' APIs return lists.
 bool isListName(std::string_view name) {
-    return isOneOf(name, "data", "notificationHistory", "lastTransactions", "orders");
+    return isOneOf(name, "data", "notificationHistory", "lastTransactions", "signedTransactions", "orders");
 }
 
 /// Follows strings and brackets, and nothing else of JSON.
@@ -91,6 +91,23 @@ EntryReader::Ending EntryReader::scanObject(std::size_t& length) {
     return Ending::TooLarge;
 }
 
+EntryReader::Ending EntryReader::scanSignedText(std::size_t& length) {
+    for (length = 1; length < largestEntryBytes;) {
+        const int byte = peek(length++);
+        if (isOneOf(byte, '"', '\n', -1))
+            return byte == '"' ? Ending::Closed : Ending::Broken;
+    }
+    return Ending::TooLarge;
+}
+
+EntryReader::Ending EntryReader::scanEntry(std::size_t& length) {
+    if (peek() == '{')
+        return scanObject(length);
+    // A JWS begins with the base64 of a brace and a quote.
+    const bool isSigned = open_.ends_with('L') && peek() == '"' && peek(1) == 'e' && peek(2) == 'y';
+    return isSigned ? scanSignedText(length) : Ending::Broken;
+}
+
 void EntryReader::skipRestOfList() {
     for (Outline outline{.depth = 1}; outline.depth > 0 && peek() >= 0 && !(peek() == '{' && column() == 0); advance(1))
         outline.take(peek());
@@ -123,7 +140,7 @@ std::optional<RawEntry> EntryReader::next() {
             if (open_.back() == 'L')
                 skipRestOfList();
             open_.pop_back();
-        } else if (const Ending ending = byte == '{' ? scanObject(length) : Ending::Broken;
+        } else if (const Ending ending = scanEntry(length);
                    ending == Ending::ListBegins && open_.size() < deepestJson) {
             open_ += 'L';
             advance(length);

@@ -12,7 +12,8 @@ inline constexpr std::size_t largestEntryBytes = 4U << 20U;
 struct RawEntry {
     std::int64_t line = 0;
     std::string text;
-    std::string error; ///< Empty if `text` has the outline of a JSON object.
+    std::string
+        error; ///< Empty if `text` has the outline of a JSON object, or of a signed text in one of Apple's lists.
 };
 
 /// Cuts a stream into the objects that it holds, in bounded memory: one after another, in arrays, or in the
@@ -30,8 +31,10 @@ private:
     /// The byte `ahead` places after the position, or -1 at the end.
     int peek(std::size_t ahead = 0);
     void advance(std::size_t count);
-    /// Measures the object at the position.
+    /// Measures the entry at the position.
+    Ending scanEntry(std::size_t& length);
     Ending scanObject(std::size_t& length);
+    Ending scanSignedText(std::size_t& length);
     void skipRestOfList();
     void skipToNextEntry(std::size_t column);
     std::size_t column() const { return consumed_ + position_ - lineStart_; }

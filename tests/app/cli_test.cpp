@@ -2,6 +2,7 @@
 #include "core/recording/entry_reader.h"
 #include "tests/support/ledger.h"
 #include "tests/support/service.h"
+#include "tests/support/store_events.h"
 #include "tests/support/stripe_events.h"
 
 #include <QJsonDocument>
@@ -41,6 +42,27 @@ class CliTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void applesHistoryIsReadTransactionByTransaction() {
+        const auto signedText = [](const json::object& transaction) {
+            const auto encoded = [](const QByteArray& part) {
+                return part.toBase64(QByteArray::Base64UrlEncoding | QByteArray::OmitTrailingEquals);
+            };
+            return (encoded(R"({"alg":"ES256"})") + '.' + encoded(line(transaction)) + ".AAAA").toStdString();
+        };
+        const QByteArray history =
+            line(json::object{{"revision", "1_2"},
+                              {"signedTransactions", json::array{signedText(applePurchase("11")), "eyBroken",
+                                                                 signedText(revoked(applePurchase("12"), 60))}},
+                              {"hasMore", false}});
+        for (const QByteArray& contents : {history, pretty(history)}) {
+            Desk desk;
+            const Outcome outcome = desk.import(contents);
+            VERIFY_JSON(outcome.rows(), "[{'entries': 3, 'unreadable': 1, 'applied': 2}]");
+            QVERIFY2(outcome.err.contains("a JWS has three parts"), qPrintable(outcome.err));
+            VERIFY_JSON(desk.payments(), "[{'id': '11', 'status': 'captured'}, {'id': '12', 'status': 'refunded'}]");
+        }
+    }
+
     void aDemoDatabaseSaysWhatItIs() {
         Desk desk;
         QVERIFY(!desk.paydesk.run({"doctor"}).out.contains("made-up"));
@@ -110,7 +132,7 @@ private slots:
         Desk desk;
         const QByteArray good = line(capture("pi_1"));
         QCOMPARE(desk.import(QByteArray(good).replace("10000", "\"10000\"")).exitCode, 1);
-        const Outcome outcome = desk.import(good + "\n{\"signedTransactions\": []}");
+        const Outcome outcome = desk.import(good + "\n{\"transactions\": []}");
         QCOMPARE(outcome.exitCode, 0);
         QVERIFY(outcome.err.contains("in.json:2: note: It is not recognised"));
         QCOMPARE(desk.payments().size(), 1);

@@ -230,8 +230,8 @@ void parse(JsonView payload, Parsed& parsed) {
 }
 
 bool recognises(JsonView entry) {
-    return entry.has("signedPayload") || entry.has("notificationUUID") || entry.has("signedTransactionInfo") ||
-           entry.has("transactionId");
+    return entry.isText() || entry.has("signedPayload") || entry.has("notificationUUID") ||
+           entry.has("signedTransactionInfo") || entry.has("transactionId");
 }
 
 } // namespace paydesk::apple

@@ -190,7 +190,7 @@ Verifier makeVerifier(const AppleSettings& settings) {
 
 void openUnverified(json::value& entry) {
     const auto open = [](const std::string& text) { return Jws(text).payload(); };
-    if (const auto compact = JsonView(entry)["signedPayload"].text())
+    if (const auto compact = (entry.is_string() ? JsonView(entry) : JsonView(entry)["signedPayload"]).text())
         entry = open(*compact);
     json::value& container = JsonView(entry)["data"].isObject() ? entry.at("data") : entry;
     if (json::object* object = container.if_object()) {
