@@ -1,19 +1,19 @@
 #include "core/support/charged_twice.h"
 
 #include "core/base/errors.h"
-#include "core/checkout/refunds.h"
 #include "core/listing/text_output.h"
 #include "core/model/lang.h"
 #include "core/recording/delivery.h"
 #include "core/recording/search_terms.h"
 #include "core/support/customers.h"
+#include "core/support/money_returned.h"
 #include "core/support/twice_words.h"
 #include "core/support/wording.h"
 
 #include <QTimeZone>
 #include <algorithm>
 #include <fmt/format.h>
-#include <set>
+#include <map>
 
 namespace paydesk {
 namespace {
@@ -153,6 +153,8 @@ private:
                 report(RenewalAndProration, both, {first, second});
             else if (sameAmount && (sameOrder || gap <= suspicious))
                 report(sameOrder ? TwoCaptures : SuspectedTwoCaptures, both, {first, second});
+            else if (sameOrder)
+                report(TwoForOneOrder, both, {first, second});
         } else if (isPaid(first) != isPaid(second) && (sameOrder || sameAmount)) {
             const Record& paid = isPaid(first) ? first : second;
             const Record& unpaid = isPaid(first) ? second : first;
@@ -221,39 +223,6 @@ private:
         return shown;
     }
 
-    std::string describeRefund(const Record& refund) const {
-        const auto money = moneyOf(refund);
-        const std::string subject = money ? Lang::tr("A refund of {}", formatMoney(*money)) : Lang::tr("A refund");
-        const std::string day = timeOf(refund.createdAt).substr(0, 10);
-        return refund.status == Status::Pending ? Lang::tr("{} has been on its way since {}.", subject, day)
-                                                : Lang::tr("{} was sent on {}.", subject, day);
-    }
-
-    /// For staff, and for the customer.
-    std::pair<std::string, std::string> describeRefunds(std::span<const Record> payments) {
-        std::vector<std::string> sentences;
-        for (const Record& payment : payments) {
-            const RecordDetail detail = loadDetail(database_, payment.key, 0).value();
-            for (const Record& refund : detail.linked) {
-                if (refund.key.kind == Kind::Refund && isOneOf(refund.status, Status::Pending, Status::Succeeded))
-                    sentences.push_back(describeRefund(refund));
-            }
-            if (sentences.empty() && payment.amountRefunded > 0 && payment.currency)
-                sentences.push_back(Lang::tr("{} has been refunded.",
-                                             formatMoney({payment.amountRefunded.value_or(0), *payment.currency})));
-            if (const auto underWay = refundUnderWay(database_, payment.key))
-                sentences.push_back(Lang::tr("A refund of {} is being made.", formatMoney(underWay->amount)));
-        }
-        const std::string made = fmt::format("{}", fmt::join(sentences, " "));
-        std::string forStaff = made.empty() ? Lang::tr("No refund is on its way.") : made;
-        std::set<Provider> providers;
-        for (const Record& payment : payments) {
-            if (providers.insert(payment.key.provider).second)
-                forStaff.append(" ").append(whoRefunds(payment.key.provider));
-        }
-        return {forStaff, made};
-    }
-
     void report(TwiceVerdict verdict, std::vector<Exhibit> exhibits, const std::vector<Record>& payments) {
         const auto isSame = [&](const TwiceFinding& known) {
             return known.verdict == verdict &&
@@ -263,11 +232,11 @@ private:
             std::ranges::count(findings_, verdict, &TwiceFinding::verdict) == 5)
             return;
         const TwiceWords& words = wordsFor(verdict);
-        const auto [forStaff, forCustomer] = describeRefunds(payments);
+        const auto [forCustomer, forStaff] = describeMoneyReturned(database_, payments, zone_);
         TwiceFinding finding{verdict, words.headline, words.explanation, std::move(exhibits), forStaff};
-        const bool isMadeGood = std::ranges::find(payments, Status::Refunded, &Record::status) != payments.end();
+        // Once any money is going back, a second refund is for a person to weigh, on the payment itself.
         for (const Record& payment : payments) {
-            if (verdict <= TwoSubscriptions && !isMadeGood && payment.key.provider == Provider::Stripe)
+            if (verdict <= TwoSubscriptions && forCustomer.empty() && payment.key.provider == Provider::Stripe)
                 finding.refundable = payment.key;
         }
         finding.summary = words.toCustomer + '\n';

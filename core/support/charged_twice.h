@@ -12,6 +12,7 @@ enum class TwiceVerdict : std::uint8_t {
     SuspectedTwoCaptures,
     TwoStores,
     TwoSubscriptions,
+    TwoForOneOrder,
     RenewalAndProration,
     HoldAndCapture,
     DeclineAndSuccess,
@@ -20,8 +21,9 @@ enum class TwiceVerdict : std::uint8_t {
     NoCharge,
 };
 constexpr auto namesOf(TwiceVerdict /*tag*/) {
-    return names("two_captures", "suspected_two_captures", "two_stores", "two_subscriptions", "renewal_and_proration",
-                 "hold_and_capture", "decline_and_success", "delivered_twice", "one_charge", "no_charge");
+    return names("two_captures", "suspected_two_captures", "two_stores", "two_subscriptions", "two_for_one_order",
+                 "renewal_and_proration", "hold_and_capture", "decline_and_success", "delivered_twice", "one_charge",
+                 "no_charge");
 }
 
 /// One side of the comparison. Both sides have the same labels.

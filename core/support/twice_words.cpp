@@ -23,6 +23,10 @@ const TwiceWords& wordsFor(TwiceVerdict verdict) {
          Lang::tr("Two subscriptions to one product ran at once, and each charges. Ask whether both were meant."),
          Lang::tr(
              "You have had two subscriptions to the same plan at the same time, and each is charged separately. Please tell us if you meant to have only one.")},
+        {Lang::tr("Two payments for one order"),
+         Lang::tr("Their amounts differ, so they may be two parts of it. Compare their sum with the order."),
+         Lang::tr(
+             "We see two payments of different amounts for this order. Please tell us if you did not expect both.")},
         {Lang::tr("A renewal and a plan change"),
          Lang::tr("Both payments are of one subscription: one pays for the period, the other for a change of plan."),
          Lang::tr(
@@ -42,7 +46,7 @@ const TwiceWords& wordsFor(TwiceVerdict verdict) {
          Lang::tr(
              "Nothing here looks like a second charge. Search for the other line on the statement by its card, amount and date."),
          Lang::tr(
-             "We see only one payment. If your statement shows a second, please send us its date, its amount and the card's last four digits.")},
+             "We see no second charge for this payment. If your statement shows one, please send us its date, its amount and the card's last four digits.")},
         {Lang::tr("Not charged"), Lang::tr("No money has been taken."),
          Lang::tr("We have taken no money for this. Anything that your bank shows as pending will disappear.")},
     }};

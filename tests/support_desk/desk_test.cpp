@@ -248,6 +248,39 @@ private slots:
         QVERIFY(stores.refund.find("Only Apple") != std::string::npos);
     }
 
+    void twoAmountsForOneOrderAreNotDenied() {
+        Ledger ledger;
+        pay(ledger, "pi_1", 0, metadata("order_id", "A-1"));
+        pay(ledger, "pi_2", 60, with(metadata("order_id", "A-1"), {{"amount", 5500}, {"amount_captured", 5500}}));
+        QCOMPARE(twice(ledger, "pi_1").verdict, TwiceVerdict::TwoForOneOrder);
+        QVERIFY(!twice(ledger, "pi_1").refundable);
+    }
+
+    void noRefundIsOfferedForWhatTheBankHasTakenBack() {
+        for (const auto& [status, words] :
+             {std::pair{"needs_response", "taken back 100.00 USD"}, std::pair{"lost", "returned 100.00 USD"},
+              std::pair{"won", "No refund is on its way"}}) {
+            Ledger ledger;
+            pay(ledger, "pi_1", 0);
+            pay(ledger, "pi_2", 60);
+            ledger.deliver(eventOf("charge.dispute.updated", 90, dispute("du_1", "pi_1", status)));
+            const TwiceFinding finding = twice(ledger, "pi_2");
+            QVERIFY2(finding.refund.find(words) != std::string::npos, finding.refund.c_str());
+            QCOMPARE(finding.refundable.has_value(), status == std::string("won"));
+        }
+    }
+
+    void refundsKnownOnlyByTheirTotalAreAllTold() {
+        Ledger ledger;
+        pay(ledger, "pi_1", 0, {{"amount_refunded", 500}});
+        pay(ledger, "pi_2", 60, {{"amount_refunded", 10000}});
+        ledger.deliver(eventOf("refund.created", 30, refund("re_1", "pi_1", 200)));
+        const std::string summary = twice(ledger, "pi_1").summary;
+        for (const char* words :
+             {"A refund of 2.00 USD was sent", " 3.00 USD has been refunded", " 100.00 USD has been refunded"})
+            QVERIFY2(summary.find(words) != std::string::npos, summary.c_str());
+    }
+
     void aVerdictTellsOfTheRefundAndKeepsIdsFromTheCustomer() {
         Ledger ledger;
         pay(ledger, "pi_1", 0);
