@@ -170,7 +170,7 @@ Exit report(Invocation& call, const Run& run) {
         printJson(summaryOf(run, QTimeZone::utc()));
     else if (!call.flag("csv"))
         printForPeople(run, call.zone());
-    return run.counts().failed > 0 || run.wasStopped ? Exit::Failed : Exit::Done;
+    return run.counts().failed > 0 || run.wasStopped || run.status == RunStatus::Failed ? Exit::Failed : Exit::Done;
 }
 
 /// A script has said all that it means to; a person is asked.

@@ -105,7 +105,7 @@ std::int64_t beginRefund(Connection& database, const RecordKey& payment, std::in
         throw InputError(Lang::tr("the payment has changed since it was shown; look at it again"));
     }
     if (!offer.left)
-        throw InputError(offer.hindrance.substr(0, offer.hindrance.size() - 1));
+        throw InputError(offer.hindrance.substr(0, offer.hindrance.find_last_not_of('.') + 1));
     requireWithin(amount, *offer.left);
     const Instant now = database.now();
     const Money money{amount, offer.left->currency};

@@ -63,7 +63,8 @@ FillResult fill(Connection& database, std::int64_t payments, std::uint64_t seed,
         throw UsageError(Lang::tr("the database is not empty, and made-up payments must never mix with real ones"));
     if (database.scalar("SELECT MAX(paused) FROM consumers"))
         throw UsageError(Lang::tr("the database has consumers, which would be sent messages about made-up payments"));
-    markAsDemo(database);
+    if (payments > 0)
+        markAsDemo(database);
     setAccountKey(database, std::string(accountKey));
     Recorder recorder(database, {});
     History history(payments, seed, providers);

@@ -23,4 +23,9 @@ std::string capitalised(std::string_view text) {
     return (letters.left(1).toUpper() + letters.mid(1)).toStdString();
 }
 
+std::string excerptOf(std::string_view text) {
+    constexpr int longest = 60;
+    return QString::fromUtf8(text).left(longest).toStdString();
+}
+
 } // namespace paydesk

@@ -30,5 +30,8 @@ template <Named Enum> std::string inWords(Enum value) {
 }
 
 std::string capitalised(std::string_view text);
+/// The start of somebody else's text, to quote in an error. It never ends within a letter, which a database would
+/// refuse.
+std::string excerptOf(std::string_view text);
 
 } // namespace paydesk

@@ -57,8 +57,7 @@ std::string describe(const ApiRules& rules, const HttpReply& reply, const Diagno
                           Lang::tr("{} gave no usable answer", rules.name)};
     return fmt::format("{} ({}{}{})", what.at(static_cast<std::size_t>(diagnosis.trouble)),
                        reply.status == 0 ? reply.failure : fmt::format("HTTP {}", reply.status),
-                       diagnosis.code.empty() ? "" : ", ",
-                       QString::fromStdString(diagnosis.code).left(60).toStdString());
+                       diagnosis.code.empty() ? "" : ", ", excerptOf(diagnosis.code));
 }
 
 } // namespace

@@ -43,8 +43,8 @@ void examineContents(Connection& database, const Report& report) {
     }
     for (const ConsumerHealth& consumer : readConsumers(database)) {
         if (!isOneOf(consumer.state, ConsumerState::Idle, ConsumerState::Draining))
-            report({"consumer " + consumer.name, consumer.state == ConsumerState::Failing ? Problem : Warning,
-                    consumer.sentence,
+            report({Lang::tr("consumer {}", consumer.name),
+                    consumer.state == ConsumerState::Failing ? Problem : Warning, consumer.sentence,
                     Lang::tr("paydesk list queue shows what waits, and each message's last error.")});
     }
 }
@@ -76,9 +76,10 @@ void examineConsumer(const ConsumerSettings& consumer, const Report& report) {
     socket.connectToHost(url.host(), static_cast<quint16>(port));
     const std::string place = fmt::format("{}:{}", url.host().toStdString(), port);
     if (socket.waitForConnected(5000))
-        report({"consumer " + consumer.name, Fine, Lang::tr("{} takes connections.", place), ""});
+        report({Lang::tr("consumer {}", consumer.name), Fine, Lang::tr("{} takes connections.", place), ""});
     else
-        report({"consumer " + consumer.name, Problem, fmt::format("{}: {}.", place, socket.errorString().toStdString()),
+        report({Lang::tr("consumer {}", consumer.name), Problem,
+                fmt::format("{}: {}.", place, socket.errorString().toStdString()),
                 Lang::tr("Start it, or correct its url. Its messages are kept meanwhile.")});
 }
 

@@ -59,7 +59,7 @@ Value lookUp(JsonView place, const std::array<std::pair<std::string_view, Value>
         if (place.is(name))
             return value;
     }
-    throw InputError(Lang::tr("unknown status \"{}\"", place.requiredText().substr(0, 60)));
+    throw InputError(Lang::tr("unknown status \"{}\"", excerptOf(place.requiredText())));
 }
 
 } // namespace paydesk

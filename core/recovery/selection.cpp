@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <set>
+#include <utility>
 
 namespace paydesk {
 namespace {
@@ -25,8 +26,13 @@ struct Place {
 /// Sorts after every record's key in the same table.
 constexpr std::string_view putByMark = "~";
 
-/// Before the key of a record that the run has chosen already.
-constexpr std::string_view chosenMark = "!";
+/// Says that the run has chosen it already.
+std::string markOf(const RecordKey& record) {
+    return '!' + toString(record);
+}
+std::string markOf(std::int64_t number) {
+    return '!' + std::to_string(number);
+}
 
 RunItem unmatched(const std::string& id, std::string why) {
     return {.outcome = ItemOutcome::Failed, .note = std::move(why), .label = id};
@@ -87,22 +93,19 @@ private:
 
     RecordKey chosenFor(const RecordKey& key) { return spec_.kind == RunKind::Redeliver ? key : rootOf(key); }
 
-    /// A payment may be reached again on a later page, through another of its refunds or disputes.
-    std::vector<RecordKey> firstChosenOf(std::vector<RecordKey> keys) {
+    /// A payment or a message may be reached again on a later page, through a refund or a dispute.
+    template <class Thing> void dropChosenBefore(std::vector<Thing>& things) {
         std::vector<std::string> marks;
-        for (const RecordKey& key : keys)
-            marks.push_back(std::string(chosenMark) + toString(key));
+        std::ranges::transform(things, std::back_inserter(marks), [](const Thing& thing) { return markOf(thing); });
         const auto earlier = database_.column<std::string>(
             "SELECT resource FROM run_states WHERE run = ? AND resource IN (?*)", {run_.id, marks});
         std::set chosen(earlier.begin(), earlier.end());
-        std::vector<RecordKey> first;
-        for (std::size_t index = 0; index < keys.size(); ++index) {
-            if (chosen.insert(marks[index]).second) {
-                found_.putBy.emplace_back(marks[index], "");
-                first.push_back(std::move(keys[index]));
+        for (Thing& thing : std::exchange(things, {})) {
+            if (const auto [mark, isNew] = chosen.insert(markOf(thing)); isNew) {
+                found_.putBy.emplace_back(*mark, "");
+                things.push_back(std::move(thing));
             }
         }
-        return first;
     }
 
     void resolve(const std::string& id, std::set<RecordKey>& roots) {
@@ -118,7 +121,8 @@ private:
             database_.scalar("SELECT id FROM deliveries WHERE verdict = 'failed' AND event_id = ? AND provider = ? "
                              "UNION ALL SELECT delivery FROM inbox WHERE event_id = ? AND provider = ?",
                              {id, provider, id, provider});
-        const auto guessed = spec_.kind == RunKind::Resync ? apiOf_(provider).keyFor(id) : std::nullopt;
+        const auto guessed =
+            spec_.kind == RunKind::Resync && id.size() <= longestId ? apiOf_(provider).keyFor(id) : std::nullopt;
         if (guessed)
             roots.insert(*guessed);
         else if (const auto message = messageNumber(database_, id); message && spec_.kind == RunKind::Redeliver)
@@ -140,8 +144,10 @@ private:
             roots.insert(chosenFor(key));
         for (const std::string& id : ids)
             resolve(id, roots);
-        for (const RecordKey& key : firstChosenOf({roots.begin(), roots.end()}))
+        for (const RecordKey& key : roots)
             addOwnedBy(key);
+        dropChosenBefore(found_.records);
+        dropChosenBefore(spec_.kind == RunKind::Replay ? found_.deliveries : found_.messages);
         return more;
     }
 
@@ -164,8 +170,7 @@ private:
             messages = database_.column(
                 "SELECT id FROM outbox WHERE id IN (?*) AND record_id = ? AND kind = ? ORDER BY version",
                 {messages, key.id, key.kind});
-        std::ranges::copy_if(messages, std::back_inserter(found_.messages),
-                             [&](std::int64_t message) { return takenMessages_.insert(message).second; });
+        std::ranges::copy(messages, std::back_inserter(found_.messages));
         // One that failed its transaction never reached the timeline.
         if (spec_.kind == RunKind::Replay)
             database_.select("SELECT id FROM deliveries WHERE verdict = 'failed' AND record_id = ? AND provider = ?",
@@ -206,7 +211,7 @@ private:
                               found_.records.push_back(rootOf(row.record.value()));
                           });
         if (isOneOf(kind, Kind::Refund, Kind::Dispute))
-            found_.records = firstChosenOf(std::move(found_.records));
+            dropChosenBefore(found_.records);
         return more || ++place_.stage < kinds.size();
     }
 
@@ -275,7 +280,6 @@ private:
     Place place_;
     int most_;
     Candidates found_;
-    std::set<std::int64_t> takenMessages_;
 };
 
 } // namespace

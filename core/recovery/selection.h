@@ -11,8 +11,8 @@ struct Candidates {
     std::vector<RecordKey> records;
     std::vector<std::int64_t> messages;
     std::vector<RunItem> payloads; ///< With `provider` and `packed`, or already skipped or failed.
-    /// Kept until the preview is whole. Events come newest first, and wait here under keys that sort by time. A record
-    /// that must not be chosen twice has a key with nothing under it.
+    /// Kept until the preview is whole. Events come newest first, and wait here under keys that sort by time. What
+    /// must not be chosen twice has a key with nothing under it.
     std::vector<std::pair<std::string, std::string>> putBy;
     std::vector<std::string> limits;
     std::optional<std::string> next; ///< The cursor after these; none at the end.

@@ -139,7 +139,7 @@ const Listing& recentCustomersListing() {
                  .time = "r.sort_time",
                  .provider = "r.provider"}},
         {{{"customer_name", Lang::tr("Customer"), Text, true}, "COALESCE(r.customer_name, c.customer_name)"},
-         {{"customer_email", "E-mail", Text, true}, "COALESCE(r.customer_email, c.customer_email)"},
+         {{"customer_email", Lang::tr("E-mail"), Text, true}, "COALESCE(r.customer_email, c.customer_email)"},
          {{"owner", Lang::tr("Id"), Id, true}, owner},
          {{"provider", Lang::tr("Provider"), Word}, "r.provider"},
          {{"paid_at", Lang::tr("Payment"), Time, true}, "r.sort_time"}},

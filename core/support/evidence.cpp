@@ -165,7 +165,7 @@ std::string tableOf(const Section& section) {
 std::string evidenceHtml(const DisputeCase& found, WithNotes notes, Instant now) {
     const RecordKey& payment = found.payment.record.key;
     std::string html = fmt::format(R"(<!DOCTYPE html>
-<html><head><meta charset="utf-8"><title>{0}</title><style>
+<html lang="{2}"><head><meta charset="utf-8"><title>{0}</title><style>
 body {{ font-family: Inter, sans-serif; font-size: 10pt; color: #111; background: #fff; max-width: 50em; margin-inline: auto; }}
 h1 {{ font-size: 16pt; }} h2 {{ font-size: 12pt; margin-top: 18px; margin-bottom: 4px; }}
 table {{ border-collapse: collapse; }} td, th {{ border-bottom: 1px solid #ddd; vertical-align: top; }}
@@ -176,7 +176,9 @@ table {{ border-collapse: collapse; }} td, th {{ border-bottom: 1px solid #ddd; 
 )",
                                    escaped(Lang::tr("Evidence for payment {}", payment.id)),
                                    escaped(Lang::tr("From the merchant's record of what {} reported, as of {}.",
-                                                    titleOf(payment.provider), timeOf(now))));
+                                                    titleOf(payment.provider), timeOf(now))),
+                                   //: The code of this language, for the evidence's HTML.
+                                   escaped(Lang::tr("en")));
     for (const Section& section : sectionsOf(found, notes))
         html += fmt::format("<h2>{}</h2>\n{}", escaped(section.title), tableOf(section));
     return html + "</body></html>\n";

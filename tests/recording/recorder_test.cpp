@@ -69,6 +69,13 @@ class RecorderTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aLongUnknownStatusIsQuotedInWholeLetters() {
+        Ledger ledger;
+        ledger.deliver(eventOf("payment_intent.succeeded", 0, intent("pi_1", ('x' + QString(90, u'é')).toStdString())));
+        const QString reason = ledger.database->scalar<std::string>("SELECT reason FROM deliveries").value().c_str();
+        QVERIFY2(reason.endsWith("é\"."), qPrintable(reason));
+    }
+
     void anyOrderAndRepetitionGivesTheRecordsOfTheStory() {
         const std::uint32_t seed =
             qEnvironmentVariableIsSet("PAYDESK_SEED") ? qEnvironmentVariableIntValue("PAYDESK_SEED") : 20270102;

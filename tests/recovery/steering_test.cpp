@@ -110,6 +110,16 @@ private slots:
         const Run run = bench.preview(ofIds(RunKind::Rebuild, ids));
         QCOMPARE(countsOf(run), said("previewed", 1));
         QCOMPARE(run.forecast.money.at(0).captured, 10'000 - 7);
+
+        ids.emplace_back("pi_1");
+        QCOMPARE(bench.preview(ofIds(RunKind::Replay, ids)).counts().matched, 61);
+        QCOMPARE(bench.preview(ofIds(RunKind::Redeliver, ids)).counts().matched, bench.count("outbox"));
+    }
+
+    void anOverlongIdFailsAlone() {
+        Bench bench;
+        QCOMPARE(countsOf(bench.preview(ofIds(RunKind::Resync, {std::string(900, 'a')}, Provider::Google))),
+                 said("previewed", 0, 0, 0, 1));
     }
 };
 

@@ -118,9 +118,9 @@ Object CheckoutApi::createIntent(const std::string& form, const std::string& ide
         if (failure["payment_intent"].isObject())
             return {failure["payment_intent"].raw()};
         const std::string param =
-            failure["param"].isText() ? ", about " + failure["param"].text().value_or("").substr(0, 60) : "";
+            failure["param"].isText() ? Lang::tr(", about {}", excerptOf(failure["param"].text().value_or(""))) : "";
         throw ApiError(ApiTrouble::Refused,
-                       fmt::format("{}: {}{}", error.what(), failure["type"].requiredText().substr(0, 60), param));
+                       fmt::format("{}: {}{}", error.what(), excerptOf(failure["type"].requiredText()), param));
     }
 }
 
