@@ -271,19 +271,20 @@ private slots:
             QTRY_COMPARE(focused(), "reason");
             QTest::keyClicks(&console.get("reason"), "Arrived broken");
             press(Qt::Key_Return);
-            QCOMPARE(focused(), "confirm");
-            QKeyEvent held(QEvent::KeyPress, Qt::Key_Return, {}, {}, true);
-            QApplication::sendEvent(&console.get("confirm"), &held);
+            press(Qt::Key_Return);
+            QCOMPARE(focused(), "reason");
             QVERIFY(console.get("confirm").isEnabled());
         };
         fillIn();
-        press(Qt::Key_Backtab);
+        press(Qt::Key_Tab);
         QCOMPARE(focused(), "cancel");
         press(Qt::Key_Return);
         QVERIFY(console.visible<RefundDialog>() == nullptr);
 
         fillIn();
         QVERIFY(refundsOf(payment).empty());
+        press(Qt::Key_Tab);
+        press(Qt::Key_Tab);
         press(Qt::Key_Return);
         QTRY_VERIFY_WITH_TIMEOUT(console.get<QLabel>("refundHeading").text().endsWith("is refunded"), 20'000);
         QCOMPARE(refundsOf(payment).size(), 1);

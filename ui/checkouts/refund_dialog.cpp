@@ -25,6 +25,7 @@ RefundDialog::RefundDialog(Workspace& workspace, RecordKey payment, QWidget* par
     layOut();
     for (const QLineEdit* field : {amount_, reason_})
         connect(field, &QLineEdit::textChanged, this, &RefundDialog::showState);
+    // Enter leads no further than the reason: held down or pressed from habit, it must not move money.
     connect(amount_, &QLineEdit::returnPressed, reason_, qOverload<>(&QWidget::setFocus));
     connect(confirm_, &QPushButton::clicked, this, &RefundDialog::file);
     connect(again_, &QPushButton::clicked, this, &RefundDialog::load);
@@ -50,7 +51,6 @@ void RefundDialog::layOut() {
     amount_->setFixedWidth(140);
     amount_->setAlignment(Qt::AlignRight);
     reason_->setMaxLength(500);
-    guard(confirm_, reason_);
     auto* fields = makeColumn(fields_, {}, space::medium);
     fields->addLayout(makeRow({amount_, left_, nullptr}));
     fields->addWidget(reason_);

@@ -3,8 +3,6 @@
 #include "ui/widgets/tab_order.h"
 
 #include <QLayout>
-#include <QLineEdit>
-#include <QPushButton>
 #include <QScreen>
 
 #include <algorithm>
@@ -13,11 +11,6 @@ namespace paydesk::ui {
 
 Dialog::Dialog(QWidget* parent) : QDialog(parent) {
     setAttribute(Qt::WA_DeleteOnClose);
-}
-
-void Dialog::guard(QPushButton* button, const QLineEdit* field) {
-    button->setDefault(false);
-    connect(field, &QLineEdit::returnPressed, button, qOverload<>(&QWidget::setFocus));
 }
 
 void Dialog::centre() {

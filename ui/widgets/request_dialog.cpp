@@ -10,10 +10,8 @@ RequestDialog::RequestDialog(Lane& lane, const Proposal& proposal, QWidget* pare
       confirm_(makeButton("confirm", proposal.verb, ButtonLook::Primary)), cancel_(makeButton("cancel", {})) {
     setWindowTitle(confirm_->text());
     reason_->setMaxLength(500);
-    confirm_->setDefault(true);
-    // The step that is retried may be a charge or a refund.
-    if (request_.action == Action::RetrySaga)
-        guard(confirm_, reason_);
+    // A step that is retried may be a charge or a refund, which Enter in a field must not set off.
+    confirm_->setDefault(request_.action != Action::RetrySaga);
 
     makeColumn(fields_, {}, space::medium)->addWidget(reason_);
     auto* column = makeDialogColumn(this, 440);

@@ -34,7 +34,7 @@ bool pressByEnter(QObject* target, const QKeyEvent& key) {
     auto* button = qobject_cast<QAbstractButton*>(target);
     if (button == nullptr || (key.key() != Qt::Key_Return && key.key() != Qt::Key_Enter))
         return false;
-    // A key that is held down must not press whatever gets the focus next.
+    // Spares what gets the focus next. X11 does not mark every repeat, so nothing grave may rely on this.
     if (!key.isAutoRepeat())
         button->click();
     return true;
