@@ -15,7 +15,9 @@ std::string Lang::format(fmt::string_view english, fmt::format_args values) {
 }
 
 std::string inWords(std::string_view name) {
-    return QCoreApplication::translate("Names", std::string(name).c_str()).replace('_', ' ').toStdString();
+    // The providers spell it one way, and our sentences the other.
+    const std::string english(name == "canceled" ? QT_TRANSLATE_NOOP("Names", "cancelled") : name);
+    return QCoreApplication::translate("Names", english.c_str()).replace('_', ' ').toStdString();
 }
 
 std::string capitalised(std::string_view text) {

@@ -25,7 +25,7 @@ std::string RunSpec::describe() const {
         return ids.size() == 1 ? ids.front() : Lang::tr("{} ids", ids.size());
     std::vector<std::string> parts;
     if (filter.provider)
-        parts.emplace_back(nameOf(*filter.provider));
+        parts.push_back(capitalised(inWords(*filter.provider)));
     if (recordKind)
         parts.push_back(inWords(fmt::format("{}s", nameOf(*recordKind))));
     if (filter.status)

@@ -38,7 +38,7 @@ struct RunSpec {
     std::int64_t itemsPerSecond = 1000;
 
     bool announces() const;
-    /// "stripe, since ..., status failed", for `formatSentence`.
+    /// "Stripe, since ..., status failed", for `formatSentence`.
     std::string describe() const;
     bool operator==(const RunSpec&) const = default;
 };

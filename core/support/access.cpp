@@ -37,8 +37,8 @@ std::string explainAccess(const Record& subscription, Instant now, const std::fu
     const auto time = either(subscription.accessUntil, subscription.dueAt);
     const std::string at = time ? Lang::tr(" at {}", format(*time)) : "";
     const std::string until = time ? Lang::tr(" until {}", format(*time)) : "";
-    const std::string subject =
-        Lang::tr("The {} subscription \"{}\"", nameOf(subscription.key.provider), subscription.name.value_or(""));
+    const std::string subject = Lang::tr("The {} subscription \"{}\"", capitalised(inWords(subscription.key.provider)),
+                                         subscription.name.value_or(""));
     switch (subscription.status.value()) {
     case Status::Pending: return Lang::tr("{} has not been paid for yet.", subject);
     case Status::OnHold: return Lang::tr("{} is on hold after a failed payment.", subject);

@@ -145,9 +145,7 @@ private:
         }
         if (isOneOf(granted.status, Status::Canceled, Status::Refunded, Status::ChargedBack))
             return breaks(
-                Link::Entitled,
-                Lang::tr("The payment was {}, so it gives no access.",
-                         granted.status == Status::Canceled ? Lang::tr("cancelled") : inWords(granted.status.value())),
+                Link::Entitled, Lang::tr("The payment was {}, so it gives no access.", inWords(granted.status.value())),
                 granted.status == Status::Canceled
                     ? Lang::tr("This payment was cancelled before any money was taken.")
                     : Lang::tr("The money for this purchase has been returned to you, so it no longer gives access."));

@@ -4,6 +4,7 @@ target_link_libraries(paydesk_console_fixture PUBLIC paydesk_ui paydesk_test_sup
 paydesk_test(console_lists_test.cpp LIBRARIES paydesk_console_fixture)
 paydesk_test(console_window_test.cpp LIBRARIES paydesk_console_fixture)
 paydesk_test(console_keyboard_test.cpp LIBRARIES paydesk_console_fixture)
+paydesk_test(console_language_test.cpp LIBRARIES paydesk_console_fixture)
 paydesk_test(console_team_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
 paydesk_test(console_health_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)
 paydesk_test(console_outbox_test.cpp ON_EVERY_DATABASE LIBRARIES paydesk_console_fixture)

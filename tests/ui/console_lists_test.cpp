@@ -1,4 +1,5 @@
 #include "tests/ui/console_fixture.h"
+#include "tests/ui/console_steps.h"
 #include "ui/detail/payload_model.h"
 #include "ui/list/list_table.h"
 #include "ui/widgets/notices.h"
@@ -53,6 +54,13 @@ class ConsoleListsTest : public QObject {
 private slots:
     void initTestCase() { isolateConsole(); }
     void cleanup() { resetConsole(); }
+
+    void aCustomerWithoutANameIsShownByTheirId() {
+        ScratchDatabase database;
+        record(database, {paid(1), paid(2, {{"customer", "cus_7"}})});
+        Console console(database.address());
+        QCOMPARE(column(console, "Customer"), (QStringList{"cus_7", ""}));
+    }
 
     void filtersAndOrdersNarrowTheList() {
         ScratchDatabase database;
@@ -221,7 +229,7 @@ private slots:
         record(database, {paid(1), declined(2)});
         {
             Console console(database.address());
-            console.choose("status", "Canceled");
+            console.choose("status", "Cancelled");
             auto& table = console.get<ListTable>("table");
             table.columnMenu()->actions().at(1)->setChecked(true);
             table.columnMenu()->actions().at(1)->trigger();

@@ -69,6 +69,28 @@ private slots:
         QCOMPARE(payments(), 2);
     }
 
+    void aFirstLoadShowsTheMessagesThatItWillSend() {
+        demo::StandIn stripe;
+        const QJsonDocument event(intentOfAge(1, "succeeded", 1min));
+        stripe.learn({systemNow(), Provider::Stripe, parseJson(event.toJson().toStdString())});
+        ScratchDatabase database;
+        record(database, {intentOfAge(1, "processing", 2min)});
+        const Settings settings{.database = database.address(),
+                                .timezone = "UTC",
+                                .providers = stripe.settings(),
+                                .reconcileCallsPerDay = 0};
+        std::optional<Workers> workers;
+        if (settings.database.isShared())
+            workers.emplace(settings);
+        Console console(settings);
+        console.showPage("runs");
+        console.click("newRun");
+        console.choose("repairProvider", "Stripe");
+        console.choose("repairExtent", "All it has: a first load");
+        console.click("preview");
+        QTRY_COMPARE_WITH_TIMEOUT(console.get<QLabel>("runMessages").text(), "1 × payment.captured", patienceMs);
+    }
+
     void hoursOfMissedWebhooksArePreviewedAndThenRecovered() {
         demo::StandIn stripe;
         constexpr int missed = 110;

@@ -79,15 +79,14 @@ void DeliveryView::present(const DeliveryInfo& delivery) {
     reason_->setHidden(delivery.reason.empty());
     record_->setVisible(delivery.record.has_value());
     if (delivery.record)
-        record_->setText(tr("Open %1").arg(titleOf(delivery.record->kind).toLower()));
+        record_->setText(tr("Open %1").arg(wordFor(delivery.record->kind)));
     showFacts(delivery);
 }
 
 void DeliveryView::showFacts(const DeliveryInfo& delivery) {
     facts_->clear();
     facts_->add(tr("Event"), valueOrUnknown(delivery.eventId), FieldType::Id);
-    facts_->add(tr("Source"),
-                makeLabel(tr("%1, %2").arg(titleOf(delivery.provider), titleOf(delivery.source).toLower())));
+    facts_->add(tr("Source"), makeLabel(tr("%1, %2").arg(titleOf(delivery.provider), wordFor(delivery.source))));
     facts_->add(tr("Happened"), valueOrUnknown(delivery.occurredAt), FieldType::Time);
     facts_->add(tr("Arrived"), delivery.receivedAt, FieldType::Time);
     facts_->add(tr("Verification"), delivery.verification, FieldType::Text);

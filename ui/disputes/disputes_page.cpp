@@ -12,12 +12,6 @@
 #include <variant>
 
 namespace paydesk::ui {
-namespace {
-
-/// The queues' tabs are in the order of `Queue`.
-enum Tab : std::uint8_t { ChargebacksTab, InquiriesTab, AllTab };
-
-} // namespace
 
 DisputesPage::DisputesPage(Workspace& workspace)
     : workspace_(workspace), tabs_(new QTabWidget), atStake_(makeLabel({}, TextLook::Strong)) {

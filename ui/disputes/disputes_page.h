@@ -25,6 +25,9 @@ public:
     bool isLoaded() const override;
 
 private:
+    /// The queues' tabs are in the order of `Queue`.
+    enum Tab : std::uint8_t { ChargebacksTab, InquiriesTab, AllTab };
+
     Page& current() const;
     void addPart(Page* part);
     void readStakes();

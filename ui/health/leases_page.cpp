@@ -18,7 +18,7 @@ struct Holding {
     Instant heartbeat;
 };
 
-template <class Type> Type valueOr(const FieldValue& value) {
+template <typename Type> Type valueOr(const FieldValue& value) {
     const auto* held = std::get_if<Type>(&value);
     return held != nullptr ? *held : Type{};
 }

@@ -13,8 +13,8 @@ constexpr int mostRemarks = 1000;
 QString describe(const ImportRemark& remark) {
     const QString file = QFileInfo(toQt(remark.file)).fileName();
     if (remark.line == 0)
-        return QString("%1: %2").arg(file, toQt(remark.text));
-    return Words::tr("%1, line %2: %3").arg(file, QString::number(remark.line), toQt(remark.text));
+        return QString("%1: %2").arg(file, toQt(capitalised(remark.text)));
+    return Words::tr("%1, line %2: %3").arg(file, QString::number(remark.line), toQt(capitalised(remark.text)));
 }
 
 std::pair<Tone, QString> conclusionOf(const ImportProgress& progress) {

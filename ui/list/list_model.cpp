@@ -15,6 +15,18 @@ constexpr int readAheadRows = 80;
 constexpr auto slowQuery = 250ms;
 constexpr int restPerSlowQuery = 4;
 
+/// The stores tell no names, so a customer without one goes by what else is known of them.
+std::size_t shownFor(std::size_t column, const ListRow& row, const std::vector<Column>& columns) {
+    if (columns.at(column).name != "customer_name")
+        return column;
+    for (const std::string_view name : {"customer_name", "customer_email", "account", "customer"}) {
+        const auto other = static_cast<std::size_t>(std::ranges::find(columns, name, &Column::name) - columns.begin());
+        if (other < columns.size() && !std::holds_alternative<std::monostate>(row.values.at(other)))
+            return other;
+    }
+    return column;
+}
+
 } // namespace
 
 ListModel::ListModel(Lane& lane, const Listing& listing, std::string_view timeColumn, const QTimeZone& zone,
@@ -33,8 +45,9 @@ int ListModel::columnCount(const QModelIndex& parent) const {
 QVariant ListModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
-    const auto column = static_cast<std::size_t>(index.column());
-    return cellData(rowAt(index.row()).values.at(column), listing_->columns.at(column).type, zone_, role);
+    const ListRow& row = rowAt(index.row());
+    const std::size_t column = shownFor(static_cast<std::size_t>(index.column()), row, listing_->columns);
+    return cellData(row.values.at(column), listing_->columns.at(column).type, zone_, role);
 }
 
 QVariant ListModel::headerData(int section, Qt::Orientation orientation, int role) const {

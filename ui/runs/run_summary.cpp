@@ -69,6 +69,7 @@ RunSummary::RunSummary(const QTimeZone& zone)
     origin_->setObjectName("runOrigin");
     counts_->setObjectName("runCounts");
     money_->setObjectName("runMoney");
+    messages_->setObjectName("runMessages");
     progress_->setTextVisible(false);
     progress_->setAccessibleName(tr("Progress"));
 
@@ -111,7 +112,7 @@ void RunSummary::present(const Run& run) {
     outlook_->setText(outlookOf(run));
     money_->setText(moneyOf(run.forecast));
     access_->setText(accessOf(run.forecast));
-    messages_->setText(run.spec.announces() ? messagesOf(run.forecast) : tr("None: this run announces nothing"));
+    messages_->setText(messagesOf(run.forecast));
     // The view asks for the new height at once, before the card's layout would pass it on.
     messages_->parentWidget()->updateGeometry();
 }

@@ -1,5 +1,7 @@
 #include "ui/widgets/save_dialog.h"
 
+#include "ui/widgets/words.h"
+
 #include <QDate>
 #include <QFileDialog>
 
@@ -7,7 +9,7 @@ namespace paydesk::ui {
 
 void askWhereToSave(QWidget* parent, const QString& title, const QString& stem, const QString& suffix,
                     const std::function<void(const QString& path)>& save) {
-    auto* dialog = new QFileDialog(parent, title, {}, QFileDialog::tr("%1 files (*.%2)").arg(suffix.toUpper(), suffix));
+    auto* dialog = new QFileDialog(parent, title, {}, Words::tr("%1 files (*.%2)").arg(suffix.toUpper(), suffix));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(suffix);

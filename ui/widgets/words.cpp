@@ -2,7 +2,6 @@
 
 #include "core/base/clock.h"
 #include "core/listing/text_output.h"
-#include "core/model/lang.h"
 
 #include <QLocale>
 
@@ -30,7 +29,7 @@ QString titleOf(const Column& column) {
 }
 
 QString titleOf(const RecordKey& key) {
-    return Words::tr("%1 %2").arg(titleOf(key.provider), titleOf(key.kind).toLower());
+    return Words::tr("%1 %2", "a provider, and a kind of record").arg(titleOf(key.provider), wordFor(key.kind));
 }
 
 QString headlineOf(const Record& record) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/fields.h"
+#include "core/model/lang.h"
 #include "ui/theme/theme.h"
 
 #include <QCoreApplication>
@@ -23,6 +24,11 @@ QString titleOf(std::string_view name);
 QString titleOf(const Column& column);
 template <Named Enum> QString titleOf(Enum value) {
     return titleOf(nameOf(value));
+}
+
+/// As within a sentence.
+template <Named Enum> QString wordFor(Enum value) {
+    return toQt(inWords(value));
 }
 
 /// "Stripe payment"

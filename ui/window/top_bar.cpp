@@ -45,6 +45,8 @@ void TopBar::showWorkspace() {
     const Pulse& pulse = workspace_.pulse();
     if (workspace_.target().origin == Origin::Demo)
         money_->present(tr("Demo: made-up money"), Tone::Info);
+    else if (pulse.isDemo)
+        money_->present(tr("Holds made-up money"), Tone::Warning);
     else if (pulse.hasLiveMoney)
         money_->present(pulse.hasTestMoney ? tr("Live and test money") : tr("Live money"), Tone::Info);
     else
@@ -52,7 +54,7 @@ void TopBar::showWorkspace() {
 
     QStringList context{tr("Times in %1").arg(QString::fromUtf8(workspace_.zone().id()))};
     if (workspace_.isOpen() && workspace_.target().settings.database.isShared())
-        context << tr("%1, %2 role").arg(toQt(workspace_.login().name), titleOf(workspace_.login().role).toLower());
+        context << tr("%1, %2 role").arg(toQt(workspace_.login().name), wordFor(workspace_.login().role));
     context_->setText(context.join(" · "));
     showFreshness();
 }

@@ -41,7 +41,7 @@ QString Workspace::obstacleTo(Role role) const {
         return tr("The database is not connected.");
     if (login_.role < role)
         return tr("This takes the %1 role; %2 has the %3 role.")
-            .arg(titleOf(role).toLower(), toQt(login_.name), titleOf(login_.role).toLower());
+            .arg(wordFor(role), toQt(login_.name), wordFor(login_.role));
     return {};
 }
 
