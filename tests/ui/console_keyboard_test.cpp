@@ -2,6 +2,7 @@
 #include "ui/widgets/request_dialog.h"
 
 #include <QApplication>
+#include <QCheckBox>
 #include <QMenu>
 #include <QScreen>
 
@@ -59,6 +60,14 @@ private slots:
         QCOMPARE(focused(), "cancel");
         press(Qt::Key_Return);
         QVERIFY(console_->visible<RequestDialog>() == nullptr);
+    }
+
+    void enterLeavesATickAsItIs() {
+        auto& box = console_->get<QCheckBox>();
+        box.setFocus();
+        press(Qt::Key_Space);
+        press(Qt::Key_Return);
+        QVERIFY(box.isChecked());
     }
 
     void enterConfirmsAReasonAndTheAuditShowsItInFull() {

@@ -37,7 +37,7 @@ RunView::RunView(Workspace& workspace, RunId id)
         askTo(Action::ResumeRun, tr("Resume"), tr("Resume this run?"), tr("It goes on with all that remains."));
     });
     connect(cancel_, &QPushButton::clicked, this, [this] {
-        askTo(Action::CancelRun, tr("End the run"), tr("Cancel this run for good?"),
+        askTo(Action::CancelRun, tr("End the run"), tr("End this run for good?"),
               tr("What it has changed stays changed. The rest is left as it is."));
     });
     connect(again_, &QPushButton::clicked, this,

@@ -5,6 +5,7 @@
 #include <QAbstractButton>
 #include <QAbstractScrollArea>
 #include <QApplication>
+#include <QCheckBox>
 #include <QKeyEvent>
 #include <QPainter>
 
@@ -29,10 +30,11 @@ protected:
     }
 };
 
-/// Qt would hand the key to the dialog's default button, even from "Cancel".
+/// Qt would hand the key to the dialog's default button, even from "Cancel". After a tick, that is what people mean.
 bool pressByEnter(QObject* target, const QKeyEvent& key) {
     auto* button = qobject_cast<QAbstractButton*>(target);
-    if (button == nullptr || (key.key() != Qt::Key_Return && key.key() != Qt::Key_Enter))
+    if (button == nullptr || qobject_cast<QCheckBox*>(target) != nullptr ||
+        (key.key() != Qt::Key_Return && key.key() != Qt::Key_Enter))
         return false;
     // Spares what gets the focus next. X11 does not mark every repeat, so nothing grave may rely on this.
     if (!key.isAutoRepeat())
