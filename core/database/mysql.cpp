@@ -124,6 +124,8 @@ public:
         send(
             "SET SESSION sql_mode = 'PIPES_AS_CONCAT,STRICT_ALL_TABLES', innodb_lock_wait_timeout = 4 /*M! , idle_write_transaction_timeout = 20, sql_mode = 'PIPES_AS_CONCAT,STRICT_ALL_TABLES,NO_AUTO_CREATE_USER' */",
             {});
+        // A long list is otherwise judged by statistics from when the table was opened, and may then read all of it.
+        send("SET SESSION eq_range_index_dive_limit = 0", {});
         // Stripe's new ids all sort into one gap, so with gap locks any two nodes would deadlock on every batch.
         send("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", {});
     }
