@@ -101,23 +101,27 @@ void eraseFromSagas(Connection& database, const std::vector<std::string>& paymen
 const Listing& sagaListing() {
     using enum FieldType;
     constexpr auto statuses = namesOf(SagaStatus{});
-    static const Listing listing{
-        .name = "checkouts",
-        .columns = {{"id", Lang::tr("Id"), Id, true},
-                    {"created_at", Lang::tr("Begun"), Time, true},
-                    {"kind", Lang::tr("Kind"), Word, true},
-                    {"status", Lang::tr("Status"), FieldType::Status, true},
-                    {"step", Lang::tr("Step"), Word, true},
-                    {"amount", Lang::tr("Amount"), Amount, true},
-                    {"currency", Lang::tr("Currency"), FieldType::Text},
-                    {"order", Lang::tr("Order"), Id},
-                    {"payment", Lang::tr("Payment"), Id},
-                    {"note", Lang::tr("Note"), FieldType::Text, true},
-                    {"due_at", Lang::tr("Next look"), Time},
-                    {"actor", Lang::tr("Begun by"), FieldType::Text}},
-        .statuses = {statuses.begin(), statuses.end()},
-        .sql = {.select = "state", .from = "sagas", .number = "id", .time = "created_at", .status = "status"},
-        .read = readRow};
+    static const Listing listing{.name = "checkouts",
+                                 .columns = {{"id", Lang::tr("Id"), Id, true},
+                                             {"created_at", Lang::tr("Begun"), Time, true},
+                                             {"kind", Lang::tr("Kind"), Word, true},
+                                             {"status", Lang::tr("Status"), FieldType::Status, true},
+                                             {"step", Lang::tr("Step"), Word, true},
+                                             {"amount", Lang::tr("Amount"), Amount, true},
+                                             {"currency", Lang::tr("Currency"), FieldType::Text},
+                                             {"order", Lang::tr("Order"), Id},
+                                             {"payment", Lang::tr("Payment"), Id},
+                                             {"note", Lang::tr("Note"), FieldType::Text, true},
+                                             {"due_at", Lang::tr("Next look"), Time},
+                                             {"actor", Lang::tr("Begun by"), FieldType::Text}},
+                                 .statuses = {statuses.begin(), statuses.end()},
+                                 .sql = {.select = "state",
+                                         .from = "sagas",
+                                         .number = "id",
+                                         .time = "created_at",
+                                         .status = "status",
+                                         .indexes = {{"sagas", "sagas_by_time", "sagas_by_status"}}},
+                                 .read = readRow};
     return listing;
 }
 

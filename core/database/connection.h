@@ -50,8 +50,8 @@ enum class OnDuplicate : std::uint8_t { Fail, Skip };
 /// One thread's connection. It connects on first use and again after a failure.
 ///
 /// SQL is written once, with `?` for a parameter, `IN (?*)` for a list, and these marks for what differs: `{now}`
-/// (the database's clock), `{lock}` (after a SELECT), `{integer}` (in a CAST), `{div}` and `{inserted}` (the last
-/// serial id).
+/// (the database's clock), `{lock}` (after a SELECT), `{using INDEX}` (after a table; only MariaDB needs telling),
+/// `{integer}` (in a CAST), `{div}` and `{inserted}` (the last serial id).
 class Connection {
 public:
     using RowHandler = std::function<void(const SqlRow&)>;

@@ -52,7 +52,11 @@ std::string Dialect::expand(std::string_view sql, const std::function<std::strin
             text += parameter(parameters++);
         } else if (letter == '{') {
             const std::size_t end = sql.find('}', at);
-            text += marks_.at(sql.substr(at + 1, end - at - 1));
+            const std::string_view mark = sql.substr(at + 1, end - at - 1);
+            const std::size_t space = mark.find(' ');
+            const std::string_view words = marks_.at(mark.substr(0, space));
+            text += space == std::string_view::npos ? std::string(words)
+                                                    : fmt::format(fmt::runtime(words), mark.substr(space + 1));
             at = end;
         } else {
             text += letter;

@@ -95,6 +95,8 @@ public:
     explicit Mysql(const DatabaseAddress& address)
         : Dialect("QMYSQL", {{"now", "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))"},
                              {"lock", "FOR UPDATE"},
+                             // Left alone, MariaDB reads backwards from the end of a prefix, not from the bound.
+                             {"using", "FORCE INDEX ({})"},
                              {"integer", "SIGNED"},
                              {"div", "DIV"},
                              {"inserted", "LAST_INSERT_ID()"},

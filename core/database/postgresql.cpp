@@ -157,6 +157,7 @@ public:
     explicit Postgresql(const DatabaseAddress& address)
         : Dialect("QPSQL", {{"now", "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)"},
                             {"lock", "FOR UPDATE"},
+                            {"using", ""},
                             {"integer", "BIGINT"},
                             {"div", "/"},
                             {"inserted", "lastval()"},

@@ -70,6 +70,7 @@ public:
     explicit Sqlite(const DatabaseAddress& address)
         : Dialect("QSQLITE", {{"now", "now_micros()"},
                               {"lock", ""},
+                              {"using", ""},
                               {"integer", "INTEGER"},
                               {"div", "/"},
                               {"inserted", "last_insert_rowid()"},

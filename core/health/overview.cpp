@@ -71,7 +71,7 @@ std::vector<ConflictCount> readConflictCounts(Connection& database, Instant from
 SettlingTime readSettlingTime(Connection& database) {
     std::vector<Duration> times;
     database.select(
-        "SELECT settled_at - created_at FROM records WHERE kind = 'payment' AND sort_time >= ? ORDER BY sort_time DESC LIMIT 10000",
+        "SELECT settled_at - created_at FROM records {using records_by_time} WHERE kind = 'payment' AND sort_time >= ? ORDER BY sort_time DESC LIMIT 10000",
         {systemNow() - 24h}, [&](const SqlRow& row) {
             if (!row.isNull(0))
                 times.push_back(std::max(Duration(row.integer(0)), Duration{}));

@@ -88,17 +88,25 @@ Conditions conditionsOf(const Listing& listing, const ListQuery& query, Walk wal
     return where;
 }
 
+std::string tableFor(const Listing::Indexes& indexes, const ListQuery& query, Walk walk) {
+    return fmt::format("{} {{using {}}}", indexes.table,
+                       walk == Walk::Amount ? indexes.byAmount
+                       : query.status       ? indexes.byStatus
+                                            : indexes.byTime);
+}
+
 /// The order's own index, unless the filters leave so few rows in another that sorting those is quicker.
 Walk chooseWalk(Connection& database, Listing listing, const ListQuery& query) {
-    if (listing.sql.indexed.empty())
+    if (!listing.sql.indexes)
         return Walk::Any;
     listing.sql.listed.clear();
     const auto leavesFewerThan = [&](int rows, Walk walk, ListQuery filter) {
         filter.withArchived = true;
         Conditions where = conditionsOf(listing, filter, walk);
         where.values.emplace_back(rows);
-        return !database.scalar(
-            fmt::format("SELECT 1 FROM {} WHERE {} LIMIT 1 OFFSET ?", listing.sql.indexed, where.sql), where.values);
+        return !database.scalar(fmt::format("SELECT 1 FROM {} WHERE {} LIMIT 1 OFFSET ?",
+                                            tableFor(*listing.sql.indexes, filter, walk), where.sql),
+                                where.values);
     };
     // Only the index by status holds all that is asked; in the others each row must be fetched.
     if (query.sortBy == SortBy::Time)
@@ -135,6 +143,10 @@ std::vector<ListRow> fetchBy(Walk walk, Connection& database, const Listing& lis
                                                         : sql.order,
                                     " + 0", mustSort);
     const std::string order = fmt::format("ORDER BY {0}{2}, {1}{2}", sort, sql.number, query.descending ? " DESC" : "");
+    const std::string table = sql.indexes ? tableFor(*sql.indexes, query, walk) : "";
+    const std::string walking = sql.indexes ? table + sql.from.substr(sql.indexes->table.size()) : sql.from;
+    // Sorting, and passing over other providers' rows, are done within the index, before any row is fetched or joined.
+    const bool choosesFirst = mustSort || (sql.indexes && query.provider);
     const Instant now = systemNow();
     std::vector<ListRow> rows;
     const auto fetch = [&](const std::string& position, const Values& positionValues) {
@@ -142,18 +154,16 @@ std::vector<ListRow> fetchBy(Walk walk, Connection& database, const Listing& lis
         values.insert(values.end(), positionValues.begin(), positionValues.end());
         values.emplace_back(limit - std::ssize(rows));
         std::string chosen = fmt::format("{}{} {} LIMIT ?", where.sql, position, order);
-        // The sorting is done within the index, before any row is fetched or joined.
-        if (mustSort) {
-            values = {
-                database.column(fmt::format("SELECT {} FROM {} WHERE {}", sql.number, sql.indexed, chosen), values)};
+        if (choosesFirst) {
+            values = {database.column(fmt::format("SELECT {} FROM {} WHERE {}", sql.number, table, chosen), values)};
             chosen = fmt::format("{} IN (?*) {}", sql.number, order);
         }
-        database.select(
-            fmt::format("SELECT {}, {}, {} FROM {} WHERE {}", sort, sql.number, sql.select, sql.from, chosen), values,
-            [&](const SqlRow& row) {
-                rows.push_back(listing.read(ShiftedRow(row), now));
-                rows.back().cursor = {row.integer(0), row.integer(1)};
-            });
+        database.select(fmt::format("SELECT {}, {}, {} FROM {} WHERE {}", sort, sql.number, sql.select,
+                                    choosesFirst ? sql.from : walking, chosen),
+                        values, [&](const SqlRow& row) {
+                            rows.push_back(listing.read(ShiftedRow(row), now));
+                            rows.back().cursor = {row.integer(0), row.integer(1)};
+                        });
     };
     if (!after) {
         fetch("", {});
@@ -171,7 +181,11 @@ std::vector<ListRow> fetchBy(Walk walk, Connection& database, const Listing& lis
 
 std::vector<ListRow> fetchPage(Connection& database, const Listing& listing, const ListQuery& query,
                                std::optional<Cursor> after, int limit) {
-    return fetchBy(chooseWalk(database, listing, query), database, listing, query, after, limit);
+    std::vector<ListRow> rows;
+    // A row that went between two statements would make the page look like the last.
+    database.snapshot(
+        [&] { rows = fetchBy(chooseWalk(database, listing, query), database, listing, query, after, limit); });
+    return rows;
 }
 
 void forEachRow(Connection& database, const Listing& listing, const ListQuery& query,

@@ -49,6 +49,13 @@ struct ListQuery {
 
 /// One list, as the command line, the console and CSV all show it.
 struct Listing {
+    struct Indexes {
+        std::string table; ///< How `from` begins.
+        std::string_view byTime;
+        std::string_view byStatus; ///< And then by time.
+        std::string_view byAmount;
+    };
+
     /// Expressions over `from`. An empty one means that the list has no such filter or order.
     struct Sql {
         std::string select;
@@ -64,8 +71,7 @@ struct Listing {
         Values values;                                ///< For the parameters in `from` and `where`.
         std::map<std::string, std::string> matchable; ///< By the name of a column.
         std::string listed;                           ///< A condition that any status implies.
-        /// `from` without its joins, if it has indexes by time, by status and time, and by amount.
-        std::string indexed;
+        std::optional<Indexes> indexes;               ///< For a list that may be long.
     };
 
     std::string_view name;

@@ -21,7 +21,7 @@ Listing makeRecordListing(Kind kind, std::string_view name) {
                 .amount = "r.sort_amount",
                 .archived = "r.archived",
                 .listed = "COALESCE(r.status, '') <> ''",
-                .indexed = "records r"},
+                .indexes = recordIndexes()},
         .read =
             [kind](const SqlRow& row, Instant now) {
                 const Record record = readRecord(row);
@@ -40,6 +40,10 @@ Listing makeRecordListing(Kind kind, std::string_view name) {
 }
 
 } // namespace
+
+Listing::Indexes recordIndexes() {
+    return {"records r", "records_by_time", "records_by_status", "records_by_amount"};
+}
 
 const Listing& recordListing(Kind kind) {
     static const std::array listings{
@@ -70,7 +74,8 @@ const Listing& deliveryListing() {
                  .time = "received_at",
                  .status = "verdict",
                  .provider = "provider",
-                 .matchable = {{"type", "type"}, {"api_version", "api_version"}, {"parser_version", "parser"}}}},
+                 .matchable = {{"type", "type"}, {"api_version", "api_version"}, {"parser_version", "parser"}},
+                 .indexes = {{"deliveries", "deliveries_by_time", "deliveries_by_verdict"}}}},
         {{{"id", Lang::tr("Id"), Count}, "id"},
          {{"received_at", Lang::tr("Arrived"), Time, true}, "received_at"},
          {{"provider", Lang::tr("Provider"), Word, true}, "provider"},

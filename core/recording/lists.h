@@ -5,6 +5,7 @@
 namespace paydesk {
 
 /// Payments, subscriptions, refunds or disputes.
+Listing::Indexes recordIndexes();
 const Listing& recordListing(Kind kind);
 /// With the filters of `recordListing`, but only for each row's `record`, and of any kind.
 Listing keyListing(Kind kind, bool withUnlisted);

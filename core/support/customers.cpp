@@ -156,6 +156,7 @@ const Listing& unownedListing(Kind kind) {
             "r.kind || '' = '{}' AND r.customer IS NULL AND r.account IS NULL AND COALESCE(r.parent, '') = ''",
             nameOf(listed));
         listing.sql.amount.clear();
+        listing.sql.indexes = {"records r", "records_by_account", "records_by_account"};
         return listing;
     };
     static const std::array listings{make(Kind::Payment), make(Kind::Subscription)};

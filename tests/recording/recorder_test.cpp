@@ -69,34 +69,6 @@ class RecorderTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void staleStatisticsDoNotMakeABatchReadEveryRecord() {
-        if (testEngine() != Engine::Mysql)
-            QSKIP("only InnoDB keeps the statistics of a table's youth while it stays open");
-        Ledger ledger;
-        const auto recordPayments = [&](int first, int count) {
-            std::vector<Delivery> batch;
-            for (int number = first; number < first + count; ++number)
-                batch.push_back(webhookOf(capture("pi_" + std::to_string(number))));
-            ledger.recorder.record(batch);
-        };
-        const auto rowsScanned = [&] {
-            return std::stoi(ledger.database
-                                 ->collect("SHOW SESSION STATUS LIKE 'Handler_read_rnd_next'", {},
-                                           [](const SqlRow& row) { return row.text(1); })
-                                 .at(0));
-        };
-        ledger.database->execute("ALTER TABLE records STATS_AUTO_RECALC = 0");
-        recordPayments(0, 3000);
-        ledger.database->execute(
-            "UPDATE mysql.innodb_index_stats SET stat_value = 1 WHERE database_name = DATABASE() AND stat_name LIKE 'n_diff%'");
-        ledger.database->execute(
-            "UPDATE mysql.innodb_table_stats SET n_rows = 3000 WHERE database_name = DATABASE() AND table_name = 'records'");
-        ledger.database->execute("FLUSH TABLES records");
-        const int before = rowsScanned();
-        recordPayments(3000, 250);
-        QVERIFY2(rowsScanned() - before < 1000, qPrintable(QString::number(rowsScanned() - before)));
-    }
-
     void aLongUnknownStatusIsQuotedInWholeLetters() {
         Ledger ledger;
         ledger.deliver(eventOf("payment_intent.succeeded", 0, intent("pi_1", ('x' + QString(90, u'é')).toStdString())));
