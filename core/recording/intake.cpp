@@ -1,6 +1,8 @@
 #include "core/recording/intake.h"
 
+#include <algorithm>
 #include <spdlog/spdlog.h>
+#include <utility>
 
 namespace paydesk {
 namespace {
@@ -23,26 +25,88 @@ void logReceipts(std::span<const Delivery> deliveries, std::span<const Receipt> 
     }
 }
 
+/// Of its event and of each record that it speaks of.
+std::vector<std::size_t> idsOf(const Delivery& delivery) {
+    const Parsed& parsed = delivery.parsed;
+    const std::hash<std::string> hash;
+    std::vector ids{hash(parsed.eventId)};
+    for (const Fact& fact : parsed.facts)
+        ids.push_back(hash(fact.record.id));
+    for (const RecordKey& key : parsed.mentions)
+        ids.push_back(hash(key.id));
+    if (parsed.lookup)
+        ids.push_back(hash(parsed.lookup->id));
+    return ids;
+}
+
 } // namespace
 
-Intake::Intake(DatabaseAddress address, RecorderOptions options)
-    : thread_([this, address = std::move(address), options = std::move(options)](const std::stop_token& stop) {
-          Connection database(address);
-          Recorder recorder(database, options);
-          run(stop, database, recorder);
-      }) {}
+Intake::Intake(const DatabaseAddress& address, const RecorderOptions& options) {
+    for (int count = 0; count < (address.isShared() ? 2 : 1); ++count)
+        threads_.emplace_back([this, address, options](const std::stop_token& stop) {
+            Connection database(address);
+            Recorder recorder(database, options);
+            run(stop, database, recorder);
+        });
+}
+
+void Intake::Queued::add(Delivery delivery, Done done) {
+    bytes += delivery.packed.size() + delivery.parsed.facts.size() * sizeof(Fact);
+    deliveries.push_back(std::move(delivery));
+    callbacks.push_back(std::move(done));
+}
 
 bool Intake::submit(Delivery delivery, Done done) {
     {
         const std::scoped_lock lock(mutex_);
         if (queued_.deliveries.size() >= mostQueued || queued_.bytes >= mostQueuedBytes)
             return false;
-        queued_.bytes += delivery.packed.size() + delivery.parsed.facts.size() * sizeof(Fact);
-        queued_.deliveries.push_back(std::move(delivery));
-        queued_.callbacks.push_back(std::move(done));
+        queued_.add(std::move(delivery), std::move(done));
+        mayHaveFree_ = true;
     }
-    arrived_.notify_one();
+    changed_.notify_one();
     return true;
+}
+
+Intake::Queued Intake::take(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    Queued batch;
+    changed_.wait_for(lock, stop, 1s, [&] {
+        if (std::exchange(mayHaveFree_, false))
+            batch = takeFree();
+        return !batch.deliveries.empty();
+    });
+    for (const Delivery& delivery : batch.deliveries)
+        std::ranges::copy(idsOf(delivery), std::inserter(busy_, busy_.end()));
+    return batch;
+}
+
+/// What shares an id with a batch under way stays, and so does what follows it. A record's deliveries thus keep their
+/// order, and the threads do not race each other.
+Intake::Queued Intake::takeFree() {
+    Queued all = std::exchange(queued_, {});
+    if (busy_.empty())
+        return all;
+    Queued free;
+    std::unordered_set<std::size_t> staying;
+    for (std::size_t index = 0; index < all.deliveries.size(); ++index) {
+        const auto ids = idsOf(all.deliveries[index]);
+        const bool stays =
+            std::ranges::any_of(ids, [&](std::size_t id) { return busy_.contains(id) || staying.contains(id); });
+        if (stays)
+            staying.insert(ids.begin(), ids.end());
+        (stays ? queued_ : free).add(std::move(all.deliveries[index]), std::move(all.callbacks[index]));
+    }
+    return free;
+}
+
+void Intake::release(const Queued& batch) {
+    const std::scoped_lock lock(mutex_);
+    for (const Delivery& delivery : batch.deliveries) {
+        for (const std::size_t id : idsOf(delivery))
+            busy_.erase(id);
+    }
+    mayHaveFree_ = true;
 }
 
 void Intake::noteHealth(const std::exception* failure) {
@@ -57,14 +121,10 @@ void Intake::noteHealth(const std::exception* failure) {
 void Intake::run(const std::stop_token& stop, Connection& database, Recorder& recorder) {
     std::chrono::steady_clock::time_point nextSchemaCheck;
     while (true) {
-        Queued batch;
-        {
-            std::unique_lock lock(mutex_);
-            if (!arrived_.wait_for(lock, stop, 1s, [&] { return !queued_.deliveries.empty(); }) &&
-                stop.stop_requested())
-                return;
-            std::swap(batch, queued_);
-        }
+        const Queued batch = take(stop);
+        // What is left is behind the other thread's batch, and that thread will take it.
+        if (batch.deliveries.empty() && stop.stop_requested())
+            return;
         std::vector<Receipt> receipts;
         try {
             // A newer node may have migrated the database since this one started.
@@ -80,6 +140,7 @@ void Intake::run(const std::stop_token& stop, Connection& database, Recorder& re
         } catch (const std::exception& error) {
             noteHealth(&error);
         }
+        release(batch);
         for (std::size_t index = 0; index < batch.callbacks.size(); ++index)
             batch.callbacks[index](receipts.empty() ? nullptr : &receipts[index]);
         logReceipts(batch.deliveries, receipts);
