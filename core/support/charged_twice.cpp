@@ -29,6 +29,12 @@ bool isPaid(const Record& payment) {
     return payment.amountCaptured > 0;
 }
 
+/// What a statement shows: what was taken, or else what was asked for.
+std::optional<Money> chargeOf(const Record& record) {
+    return isPaid(record) && record.currency ? Money{record.amountCaptured.value_or(0), *record.currency}
+                                             : moneyOf(record);
+}
+
 Duration gapBetween(const Record& one, const Record& other) {
     return one.createdAt && other.createdAt ? std::chrono::abs(*one.createdAt - *other.createdAt) : Duration::max();
 }
@@ -141,7 +147,7 @@ private:
         const Duration gap = gapBetween(first, second);
         const bool sameOrder = first.order && first.order == second.order && first.order != first.account &&
                                gap <= onOneStatement && !first.parent && !second.parent;
-        const bool sameAmount = first.amount && moneyOf(first) == moneyOf(second);
+        const bool sameAmount = chargeOf(first) && chargeOf(first) == chargeOf(second);
         if (isPaid(first) && isPaid(second)) {
             const std::vector both{exhibit(first, Lang::tr("First payment")),
                                    exhibit(second, Lang::tr("Second payment"))};
@@ -155,7 +161,8 @@ private:
                 report(sameOrder ? TwoCaptures : SuspectedTwoCaptures, both, {first, second});
             else if (sameOrder)
                 report(TwoForOneOrder, both, {first, second});
-        } else if (isPaid(first) != isPaid(second) && (sameOrder || sameAmount)) {
+        } else if (isPaid(first) != isPaid(second) &&
+                   (sameOrder || sameAmount || (first.amount && moneyOf(first) == moneyOf(second)))) {
             const Record& paid = isPaid(first) ? first : second;
             const Record& unpaid = isPaid(first) ? second : first;
             const auto attempts = attemptsOf(loadState(database_, unpaid.key));
@@ -198,9 +205,7 @@ private:
     std::string timeOf(const std::optional<Instant>& time) const { return time ? formatTime(*time, zone_) : ""; }
 
     Exhibit exhibit(const Record& record, const std::string& heading) const {
-        const auto money = isPaid(record) && record.currency
-                               ? Money{record.amountCaptured.value_or(0), *record.currency}
-                               : moneyOf(record);
+        const auto money = chargeOf(record);
         return {record.key,
                 heading,
                 {{Lang::tr("When"), timeOf(either(record.settledAt, record.createdAt))},

@@ -20,9 +20,16 @@ std::string describeRefund(const Record& refund, const QTimeZone& zone) {
                                             : Lang::tr("{} was sent on {}.", subject, day);
 }
 
+std::string describeDispute(const Record& dispute) {
+    const auto money = moneyOf(dispute);
+    const std::string amount = money ? formatMoney(*money) : Lang::tr("the money");
+    return dispute.status == Status::Lost ? Lang::tr("The bank has returned {} after a dispute.", amount)
+                                          : Lang::tr("The bank has taken back {} while a dispute is open.", amount);
+}
+
 void describePayment(Connection& database, const Record& payment, const QTimeZone& zone,
                      std::vector<std::string>& sentences) {
-    const auto shown = [&](MinorUnits amount) { return formatMoney({amount, payment.currency.value_or(Currency{})}); };
+
     const RecordDetail detail = loadDetail(database, payment.key, 0).value();
     // The provider's running total may count refunds that have not arrived themselves.
     MinorUnits unlisted = payment.amountRefunded.value_or(0);
@@ -32,14 +39,15 @@ void describePayment(Connection& database, const Record& payment, const QTimeZon
             unlisted = refund.amount ? unlisted - *refund.amount : 0;
         }
     }
-    if (unlisted > 0)
-        sentences.push_back(Lang::tr("{} has been refunded.", shown(unlisted)));
+    if (unlisted > 0 && payment.currency)
+        sentences.push_back(Lang::tr("{} has been refunded.", formatMoney({unlisted, *payment.currency})));
     if (const auto underWay = refundUnderWay(database, payment.key))
         sentences.push_back(Lang::tr("A refund of {} is being made.", formatMoney(underWay->amount)));
-    if (const MinorUnits disputed = payment.amountDisputed.value_or(0); disputed > 0)
-        sentences.push_back(payment.status == Status::Disputed
-                                ? Lang::tr("The bank has taken back {} while a dispute is open.", shown(disputed))
-                                : Lang::tr("The bank has returned {} after a dispute.", shown(disputed)));
+    for (const Record& dispute : detail.linked) {
+        if (dispute.key.kind == Kind::Dispute &&
+            isOneOf(dispute.status, Status::Open, Status::UnderReview, Status::Lost))
+            sentences.push_back(describeDispute(dispute));
+    }
 }
 
 } // namespace

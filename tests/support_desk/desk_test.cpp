@@ -256,6 +256,24 @@ private slots:
         QVERIFY(!twice(ledger, "pi_1").refundable);
     }
 
+    void whatWasTakenIsComparedAndNotWhatWasHeld() {
+        const auto verdictOn = [](int held, int first, int second) {
+            Ledger ledger;
+            pay(ledger, "pi_1", 0, with(metadata("order_id", "A-1"), {{"amount_captured", first}}));
+            pay(ledger, "pi_2", 60, with(metadata("order_id", "A-1"), {{"amount", held}, {"amount_captured", second}}));
+            return twice(ledger, "pi_1").verdict;
+        };
+        QCOMPARE(verdictOn(5000, 5000, 5000), TwiceVerdict::TwoCaptures);
+        QCOMPARE(verdictOn(10000, 6000, 4000), TwiceVerdict::TwoForOneOrder);
+    }
+
+    void aDisputeOfARefundedPaymentIsStillCalledOpen() {
+        Ledger ledger;
+        pay(ledger, "pi_1", 0, {{"amount_refunded", 10000}});
+        ledger.deliver(eventOf("charge.dispute.created", 90, dispute("du_1", "pi_1", "needs_response")));
+        QVERIFY(twice(ledger, "pi_1").summary.find("while a dispute is open") != std::string::npos);
+    }
+
     void noRefundIsOfferedForWhatTheBankHasTakenBack() {
         for (const auto& [status, words] :
              {std::pair{"needs_response", "taken back 100.00 USD"}, std::pair{"lost", "returned 100.00 USD"},
