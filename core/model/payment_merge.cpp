@@ -164,7 +164,13 @@ void mergeObject(PaymentState& state, const DisputeFact& fact, const When& when,
 void merge(PaymentState& state, const PaymentFact& fact, const When& when, Stamp shared, Findings& findings) {
     if (const auto* step = std::get_if<StepFact>(&fact.object))
         shared.rank = static_cast<std::int32_t>(step->phase) * 4 + static_cast<std::int32_t>(step->role) + 1;
+    Stated<Currency> currency = state.particulars.currency;
     offer(state.particulars, fact.particulars, shared);
+    // A refund or dispute may be in another currency, so its own stands for the payment's only until that is known.
+    if (std::holds_alternative<RefundFact>(fact.object) || std::holds_alternative<DisputeFact>(fact.object)) {
+        currency.offer(fact.particulars.currency, Stamp{});
+        state.particulars.currency = currency;
+    }
     state.items.offer(fact.items, shared);
     std::visit([&](const auto& object) { mergeObject(state, object, when, findings); }, fact.object);
 }

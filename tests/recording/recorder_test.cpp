@@ -69,6 +69,18 @@ class RecorderTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aDisputeInAnotherCurrencyLeavesThePaymentsAlone() {
+        const json::object disputed =
+            eventOf("charge.dispute.created", 90, dispute("du_1", "pi_1", "needs_response", {{"currency", "eur"}}));
+        for (const auto& events : {std::array{capture("pi_1"), disputed}, std::array{disputed, capture("pi_1")}}) {
+            Ledger ledger;
+            for (const json::object& event : events)
+                ledger.deliver(event);
+            VERIFY_JSON(ledger.payment("pi_1"), "{'status': 'disputed', 'amount': 10000, 'currency': 'USD'}");
+            VERIFY_JSON(rowsOf(*ledger.database, recordListing(Kind::Dispute)), "[{'currency': 'EUR'}]");
+        }
+    }
+
     void aLongUnknownStatusIsQuotedInWholeLetters() {
         Ledger ledger;
         ledger.deliver(eventOf("payment_intent.succeeded", 0, intent("pi_1", ('x' + QString(90, u'é')).toStdString())));
