@@ -91,6 +91,11 @@ EntryReader::Ending EntryReader::scanObject(std::size_t& length) {
     return Ending::TooLarge;
 }
 
+bool EntryReader::isAtSignedText() {
+    // A JWS begins with the base64 of a brace and a quote.
+    return open_.ends_with('L') && peek() == '"' && peek(1) == 'e' && peek(2) == 'y';
+}
+
 EntryReader::Ending EntryReader::scanSignedText(std::size_t& length) {
     for (length = 1; length < largestEntryBytes;) {
         const int byte = peek(length++);
@@ -103,9 +108,7 @@ EntryReader::Ending EntryReader::scanSignedText(std::size_t& length) {
 EntryReader::Ending EntryReader::scanEntry(std::size_t& length) {
     if (peek() == '{')
         return scanObject(length);
-    // A JWS begins with the base64 of a brace and a quote.
-    const bool isSigned = open_.ends_with('L') && peek() == '"' && peek(1) == 'e' && peek(2) == 'y';
-    return isSigned ? scanSignedText(length) : Ending::Broken;
+    return isAtSignedText() ? scanSignedText(length) : Ending::Broken;
 }
 
 void EntryReader::skipRestOfList() {
@@ -115,7 +118,11 @@ void EntryReader::skipRestOfList() {
 
 void EntryReader::skipToNextEntry(std::size_t entryColumn) {
     bool lineIsBlank = false;
+    bool hasMoved = false;
     for (int byte = 0; (byte = peek()) >= 0; advance(1)) {
+        if (hasMoved && isAtSignedText())
+            return;
+        hasMoved = true;
         if (lineIsBlank && (byte == '{' ? column() <= entryColumn
                                         : isOneOf(byte, '[', ']') && column() < std::max<std::size_t>(entryColumn, 1)))
             return;

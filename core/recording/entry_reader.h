@@ -34,6 +34,7 @@ private:
     /// Measures the entry at the position.
     Ending scanEntry(std::size_t& length);
     Ending scanObject(std::size_t& length);
+    bool isAtSignedText();
     Ending scanSignedText(std::size_t& length);
     void skipRestOfList();
     void skipToNextEntry(std::size_t column);

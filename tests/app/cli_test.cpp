@@ -51,13 +51,13 @@ private slots:
         };
         const QByteArray history =
             line(json::object{{"revision", "1_2"},
-                              {"signedTransactions", json::array{signedText(applePurchase("11")), "eyBroken",
+                              {"signedTransactions", json::array{signedText(applePurchase("11")), "eyBroken", "",
                                                                  signedText(revoked(applePurchase("12"), 60))}},
                               {"hasMore", false}});
         for (const QByteArray& contents : {history, pretty(history)}) {
             Desk desk;
             const Outcome outcome = desk.import(contents);
-            VERIFY_JSON(outcome.rows(), "[{'entries': 3, 'unreadable': 1, 'applied': 2}]");
+            VERIFY_JSON(outcome.rows(), "[{'entries': 4, 'unreadable': 2, 'applied': 2}]");
             QVERIFY2(outcome.err.contains("a JWS has three parts"), qPrintable(outcome.err));
             VERIFY_JSON(desk.payments(), "[{'id': '11', 'status': 'captured'}, {'id': '12', 'status': 'refunded'}]");
         }
