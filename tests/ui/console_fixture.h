@@ -37,6 +37,8 @@ public:
     /// Starts where a user would.
     explicit Console(const Settings& settings);
 
+    using MainWindow::workspace;
+
     /// The visible widget of that name, or null.
     template <class Widget = QWidget> Widget* visible(const QString& name = {}) const {
         for (Widget* widget : name.isEmpty() ? findChildren<Widget*>() : findChildren<Widget*>(name)) {

@@ -5,6 +5,7 @@
 #include <QCheckBox>
 #include <QMenu>
 #include <QScreen>
+#include <QThread>
 
 using namespace paydesk;
 using namespace paydesk::test;
@@ -62,10 +63,11 @@ private slots:
         QVERIFY(console_->visible<RequestDialog>() == nullptr);
     }
 
-    void enterLeavesATickAsItIs() {
+    void enterTicksABoxAndNeverUnticksIt() {
         auto& box = console_->get<QCheckBox>();
         box.setFocus();
-        press(Qt::Key_Space);
+        press(Qt::Key_Return);
+        QVERIFY(box.isChecked());
         press(Qt::Key_Return);
         QVERIFY(box.isChecked());
     }
@@ -79,6 +81,23 @@ private slots:
         console_->showPage("audit");
         console_->clickRow("table", 0);
         QVERIFY(console_->get<Banner>("auditStory").text().startsWith("Reason: A test payment\nOutcome: "));
+    }
+
+    void aConfirmedRequestOutlivesASecondEnterAndItsDialog() {
+        openByEnter("archive");
+        QTRY_COMPARE(focused(), "reason");
+        QTest::keyClicks(&console_->get("reason"), "A test payment");
+        const Job slow = console_->workspace()->detailLane().read(
+            [](Connection&) {
+                QThread::msleep(500);
+                return 0;
+            },
+            [](int) {}, [](const Failure&) {});
+        press(Qt::Key_Return);
+        press(Qt::Key_Return);
+        QVERIFY(console_->visible<RequestDialog>() != nullptr);
+        press(Qt::Key_Escape);
+        QTRY_COMPARE_WITH_TIMEOUT(console_->ids(), QStringList{"pi_1"}, patienceMs);
     }
 
     void aFieldThatIsAddedLaterKeepsItsPlaceInADialog() {

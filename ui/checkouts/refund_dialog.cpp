@@ -136,7 +136,8 @@ void RefundDialog::file() {
     const auto amount = typedAmount(complaint);
     if (!amount || std::exchange(isSpent_, true))
         return;
-    cancel_->setFocus();
+    // On no button, so that a second Enter does not close it before the outcome is shown.
+    setFocus();
     filing_->start(refundRequest(offer_.payment, amount->minor, reason_->text().trimmed().toStdString()));
 }
 
@@ -175,6 +176,7 @@ void RefundDialog::showSaga(const std::optional<Saga>& saga) {
                        }});
     if (saga->hasEnded()) {
         watching_.stop();
+        cancel_->setFocus();
         emit workspace_.refreshWanted();
     }
 }

@@ -221,17 +221,17 @@ QByteArray LagCharts::asPng() const {
 QByteArray LagCharts::asCsv() const {
     using enum FieldType;
     // The figures follow in the order of `valuesOf`.
-    static constexpr std::array<Column, 11> columns{{{"consumer", {}, Text},
-                                                     {"from", {}, Time},
-                                                     {"to", {}, Time},
-                                                     {"follows_gap", {}, Flag},
-                                                     {"oldest_seconds", {}, Text},
-                                                     {"backlog", {}, Text},
-                                                     {"p50_seconds", {}, Text},
-                                                     {"p95_seconds", {}, Text},
-                                                     {"p99_seconds", {}, Text},
-                                                     {"in_per_second", {}, Text},
-                                                     {"out_per_second", {}, Text}}};
+    static const std::array<Column, 11> columns{{{"consumer", {}, Text},
+                                                 {"from", {}, Time},
+                                                 {"to", {}, Time},
+                                                 {"follows_gap", {}, Flag},
+                                                 {"oldest_seconds", {}, Text},
+                                                 {"backlog", {}, Text},
+                                                 {"p50_seconds", {}, Text},
+                                                 {"p95_seconds", {}, Text},
+                                                 {"p99_seconds", {}, Text},
+                                                 {"in_per_second", {}, Text},
+                                                 {"out_per_second", {}, Text}}};
     std::string text = csvHeader(columns);
     for (const LagPoint& point : history_.points) {
         std::vector<FieldValue> cells{consumer_, point.from, point.to, point.followsGap};

@@ -76,7 +76,8 @@ void RequestDialog::file() {
     request_.reason = reason_->text().trimmed().toStdString();
     if (details_ != nullptr)
         request_.details = details_->text().trimmed().toStdString();
-    cancel_->setFocus();
+    // On no button, so that a second Enter does not close it before the outcome is shown.
+    setFocus();
     filing_->start(request_);
 }
 

@@ -2,6 +2,8 @@
 
 #include "ui/widgets/words.h"
 
+#include <QPointer>
+
 namespace paydesk::ui {
 
 RequestFiling::RequestFiling(Lane& lane) : Banner("requestNews"), lane_(lane) {
@@ -16,16 +18,25 @@ void RequestFiling::setBusy(bool busy) {
 void RequestFiling::start(const Request& request) {
     setBusy(true);
     present(Tone::Info, tr("Waiting for a worker…"));
-    job_ = lane_.run([request](Connection& database, const Reply&) { return fileRequest(database, request); },
-                     [this](std::int64_t filed) {
-                         filed_ = filed;
-                         patience_.setRemainingTime(4s);
-                         polling_.start(150ms);
-                     },
-                     [this](const Failure& failure) {
-                         present(Tone::Bad, failure.text);
-                         setBusy(false);
-                     });
+    // What was confirmed is filed, even if the dialog is closed first.
+    const QPointer self(this);
+    const auto onFiled = [self](std::int64_t filed) {
+        if (!self)
+            return;
+        self->filed_ = filed;
+        self->patience_.setRemainingTime(4s);
+        self->polling_.start(150ms);
+    };
+    const auto onFailure = [self](const Failure& failure) {
+        if (!self)
+            return;
+        self->present(Tone::Bad, failure.text);
+        self->setBusy(false);
+    };
+    lane_
+        .run([request](Connection& database, const Reply&) { return fileRequest(database, request); }, onFiled,
+             onFailure)
+        .detach();
 }
 
 void RequestFiling::poll() {

@@ -30,11 +30,13 @@ protected:
     }
 };
 
-/// Qt would hand the key to the dialog's default button, even from "Cancel". After a tick, that is what people mean.
+/// Qt would hand the key to the dialog's default button, even from "Cancel".
 bool pressByEnter(QObject* target, const QKeyEvent& key) {
     auto* button = qobject_cast<QAbstractButton*>(target);
-    if (button == nullptr || qobject_cast<QCheckBox*>(target) != nullptr ||
-        (key.key() != Qt::Key_Return && key.key() != Qt::Key_Enter))
+    if (button == nullptr || (key.key() != Qt::Key_Return && key.key() != Qt::Key_Enter))
+        return false;
+    // After a tick it means "go on". Before one it must not, or a wish for a trial would start the whole run.
+    if (qobject_cast<QCheckBox*>(target) != nullptr && button->isChecked())
         return false;
     // Spares what gets the focus next. X11 does not mark every repeat, so nothing grave may rely on this.
     if (!key.isAutoRepeat())

@@ -40,6 +40,8 @@ public:
 
     bool isRunning() const { return wanted_ && *wanted_; }
     void cancel();
+    /// Lets it run and reply whatever becomes of its owner, so its callbacks must look out for themselves.
+    void detach() { wanted_.reset(); }
 
 private:
     std::shared_ptr<std::atomic<bool>> wanted_;
