@@ -1,5 +1,7 @@
 #include "core/recording/intake.h"
 
+#include "core/base/backoff.h"
+
 #include <algorithm>
 #include <spdlog/spdlog.h>
 #include <utility>
@@ -120,10 +122,18 @@ void Intake::noteHealth(const std::exception* failure) {
 
 void Intake::run(const std::stop_token& stop, Connection& database, Recorder& recorder) {
     std::chrono::steady_clock::time_point nextSchemaCheck;
+    bool isFit = true;
     while (true) {
-        const Queued batch = take(stop);
-        // What is left is behind the other thread's batch, and that thread will take it.
-        if (batch.deliveries.empty() && stop.stop_requested())
+        const bool isStopping = stop.stop_requested();
+        // A thread that fails at once would otherwise take, and refuse, what the other could store.
+        const bool standsBack = !isFit && isHealthy() && !isStopping;
+        if (standsBack) {
+            changed_.notify_one();
+            rest(1s, stop);
+        }
+        const Queued batch = standsBack ? Queued{} : take(stop);
+        // Whatever is left, the other thread will take.
+        if (batch.deliveries.empty() && isStopping)
             return;
         std::vector<Receipt> receipts;
         try {
@@ -134,11 +144,13 @@ void Intake::run(const std::stop_token& stop, Connection& database, Recorder& re
             }
             if (!batch.deliveries.empty())
                 receipts = recorder.record(batch.deliveries);
-            else if (!isHealthy_) // A full disk can still be read.
+            else if (!isFit || !isHealthy_) // A full disk can still be read.
                 advanceCounter(database, "row", 1);
+            isFit = true;
             noteHealth(nullptr);
         } catch (const std::exception& error) {
-            noteHealth(&error);
+            if (std::exchange(isFit, false))
+                noteHealth(&error);
         }
         release(batch);
         for (std::size_t index = 0; index < batch.callbacks.size(); ++index)

@@ -49,6 +49,9 @@ std::vector<Receipt> Recorder::recordTogether(std::span<const Delivery> deliveri
     std::vector<Receipt> receipts;
     for (int tried = 1;; ++tried) {
         try {
+            // Ahead of the batch, so that one that has to wait does not hold the counter against other writers.
+            if (database_.address().isShared() && numbers_.left() < 4 * std::ssize(deliveries))
+                commit([&] { numbers_.reserve(database_); });
             if (tried > 1 && database_.address().isShared())
                 commit([&] { WorkingSet::makeRoom(database_, numbers_, keysOf(deliveries), systemNow()); });
             commit([&] {

@@ -9,13 +9,19 @@ class RowNumbers {
 public:
     /// Within a transaction. If that does not commit, call `forget`: the reservation may have gone with it.
     std::int64_t next(Connection& database) {
-        constexpr std::int64_t blockSize = 10'000;
-        if (last_ == end_) {
-            end_ = advanceCounter(database, "row", blockSize);
-            last_ = end_ - blockSize;
-        }
+        if (left() == 0)
+            reserve(database);
         return ++last_;
     }
+
+    /// Locks the counter until the transaction ends.
+    void reserve(Connection& database) {
+        constexpr std::int64_t blockSize = 10'000;
+        end_ = advanceCounter(database, "row", blockSize);
+        last_ = end_ - blockSize;
+    }
+
+    std::int64_t left() const { return end_ - last_; }
 
     void forget() { last_ = end_; }
 

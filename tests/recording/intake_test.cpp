@@ -40,6 +40,25 @@ private slots:
         QCOMPARE(entries.at(2).delivery->type.value(), "payment_intent.succeeded");
     }
 
+    void aThreadWithoutAConnectionLeavesTheWorkToTheOther() {
+        if (testEngine() != Engine::Postgresql)
+            QSKIP("it limits a role's connections as PostgreSQL does");
+        Ledger ledger;
+        const DatabaseAddress login = ledger.database.createLogin("narrow");
+        ledger.database->execute("GRANT ALL ON ALL TABLES IN SCHEMA public TO " + login.user);
+        ledger.database->execute("ALTER ROLE " + login.user + " CONNECTION LIMIT 1");
+        std::atomic<int> stored = 0;
+        Intake intake(login, {});
+        QTest::qWait(2500);
+        for (int number = 0; number < 100; ++number) {
+            QVERIFY(intake.submit(webhookOf(capture("pi_" + std::to_string(number))),
+                                  [&](const Receipt* receipt) { stored += receipt != nullptr ? 1 : 0; }));
+            QVERIFY(intake.isHealthy());
+            QTest::qWait(2);
+        }
+        QTRY_COMPARE(stored.load(), 100);
+    }
+
     void aBurstIsRecordedInOrderWithoutConflictsEvenAsItStops() {
         Ledger ledger;
         constexpr int payments = 200;
