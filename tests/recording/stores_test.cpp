@@ -278,14 +278,14 @@ private slots:
         VERIFY_JSON(
             access(),
             "{'has_access': false, 'purchases': [{'items': [{'product': 'lifetime'}]}], 'test': {'has_access': true, 'subscriptions': [{'provider': 'apple'}]}}");
-        QCOMPARE(access().at("reason"), "The stripe subscription \"prod_basic\" is on hold after a failed payment.");
+        QCOMPARE(access().at("reason"), "The Stripe subscription \"prod_basic\" is on hold after a failed payment.");
         stores.teach(googleSubscription("t", "IN_GRACE_PERIOD", "GPA.1"));
         QCOMPARE(stores.push(changed("t")), 200);
         QTRY_VERIFY(stores.isSettled());
         VERIFY_JSON(access(),
                     "{'has_access': true, 'subscriptions': [{'provider': 'google'}, {'provider': 'stripe'}]}");
         QVERIFY(access().at("reason").as_string().starts_with(
-            "The google subscription \"pro\" is in its grace period until "));
+            "The Google subscription \"pro\" is in its grace period until "));
     }
 
     void theDoctorSaysWhatIsWrongAndHowToMendIt() {
