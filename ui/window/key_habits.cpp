@@ -36,8 +36,11 @@ bool pressByEnter(QObject* target, const QKeyEvent& key) {
     if (button == nullptr || (key.key() != Qt::Key_Return && key.key() != Qt::Key_Enter))
         return false;
     // After a tick it means "go on". Before one it must not, or a wish for a trial would start the whole run.
-    if (qobject_cast<QCheckBox*>(target) != nullptr && button->isChecked())
-        return false;
+    if (qobject_cast<QCheckBox*>(target) != nullptr && button->isChecked()) {
+        // Past the box, which GNOME's habits would have Enter untick.
+        QCoreApplication::postEvent(button->window(), key.clone());
+        return true;
+    }
     // Spares what gets the focus next. X11 does not mark every repeat, so nothing grave may rely on this.
     if (!key.isAutoRepeat())
         button->click();
