@@ -70,10 +70,12 @@ bool Intake::submit(Delivery delivery, Done done) {
     return true;
 }
 
-Intake::Queued Intake::take(const std::stop_token& stop) {
+Intake::Queued Intake::take(const std::stop_token& stop, const std::function<bool()>& standsBack) {
     std::unique_lock lock(mutex_);
     Queued batch;
     changed_.wait_for(lock, stop, 1s, [&] {
+        if (standsBack())
+            return true;
         if (std::exchange(mayHaveFree_, false))
             batch = takeFree();
         return !batch.deliveries.empty();
@@ -126,12 +128,12 @@ void Intake::run(const std::stop_token& stop, Connection& database, Recorder& re
     while (true) {
         const bool isStopping = stop.stop_requested();
         // A thread that fails at once would otherwise take, and refuse, what the other could store.
-        const bool standsBack = !isFit && isHealthy() && !isStopping;
-        if (standsBack) {
+        const auto standsBack = [&] { return !isFit && isHealthy() && !isStopping; };
+        const Queued batch = take(stop, standsBack);
+        if (batch.deliveries.empty() && standsBack()) {
             changed_.notify_one();
             rest(1s, stop);
         }
-        const Queued batch = standsBack ? Queued{} : take(stop);
         // Whatever is left, the other thread will take.
         if (batch.deliveries.empty() && isStopping)
             return;

@@ -35,7 +35,7 @@ private:
     };
 
     /// Waits up to a second for deliveries that may go now. Their subjects are busy until `release`.
-    Queued take(const std::stop_token& stop);
+    Queued take(const std::stop_token& stop, const std::function<bool()>& standsBack);
     Queued takeFree();
     void release(const Queued& batch);
 
