@@ -1,6 +1,7 @@
 #include "core/recording/intake.h"
 
 #include "core/base/backoff.h"
+#include "core/recording/batch.h"
 
 #include <algorithm>
 #include <spdlog/spdlog.h>
@@ -32,9 +33,7 @@ std::vector<std::size_t> idsOf(const Delivery& delivery) {
     const Parsed& parsed = delivery.parsed;
     const std::hash<std::string> hash;
     std::vector ids{hash(parsed.eventId)};
-    for (const Fact& fact : parsed.facts)
-        ids.push_back(hash(fact.record.id));
-    for (const RecordKey& key : parsed.mentions)
+    for (const RecordKey& key : keysOf({&delivery, 1}))
         ids.push_back(hash(key.id));
     if (parsed.lookup)
         ids.push_back(hash(parsed.lookup->id));

@@ -29,7 +29,6 @@ std::string describeDispute(const Record& dispute) {
 
 void describePayment(Connection& database, const Record& payment, const QTimeZone& zone,
                      std::vector<std::string>& sentences) {
-
     const RecordDetail detail = loadDetail(database, payment.key, 0).value();
     // The provider's running total may count refunds that have not arrived themselves.
     MinorUnits unlisted = payment.amountRefunded.value_or(0);
